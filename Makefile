@@ -1,0 +1,56 @@
+# Each target sets up .venv itself. docs/share.md and docs/results.md describe the variables.
+
+PYTHON ?= python3
+VENV ?= .venv
+
+DATA ?= $(firstword $(wildcard data ../shared/data) data)
+CADEC ?= $(DATA)/CADEC.v2.zip
+CADEC_SPLIT ?= $(DATA)/cadec-split
+TAC ?= $(DATA)/tac2017adr
+CHIA ?= $(DATA)/chia
+
+PRESET ?= paper
+SEEDS ?= 1
+DEVICE ?= auto
+RUNS ?= runs
+VECTORS ?= $(wildcard $(addprefix embeddings/*.,bin vec txt bin.gz vec.gz txt.gz))
+
+# A quoted path, with ~ expanded whether or not the shell did so.
+path = "$(if $(filter ~/%,$(firstword $(1))),$(HOME)$(patsubst ~/%,/%,$(1)),$(1))"
+on = $(filter-out 0 no false,$(1))
+
+where-share = $(if $(SHARE),--data $(call path,$(SHARE))) $(if $(EDITION),--edition $(EDITION))
+where-cadec = --data $(call path,$(CADEC)) --cadec-split $(call path,$(CADEC_SPLIT))
+where-tac = --data $(call path,$(TAC))
+where-chia = --data $(call path,$(CHIA))
+
+several-vectors = $(and $(filter file,$(origin VECTORS)),$(word 2,$(VECTORS)))
+OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choose one with VECTORS=FILE)) \
+	--device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
+	$(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) $(if $(LABELS),--labels "$(LABELS)") \
+	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
+
+TRAIN = train-share train-cadec train-tac train-chia
+.PHONY: install demo test lint $(TRAIN)
+
+install: $(VENV)/installed
+
+$(VENV)/installed: setup.cfg constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+demo: install
+	@$(VENV)/bin/python -m experiments.demo $(call path,$(RUNS)/demo)
+
+test: install
+	$(VENV)/bin/python -m pytest
+
+lint: install
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+$(TRAIN): train-%: install
+	@$(VENV)/bin/python -m experiments.run $* $(where-$*) --preset $(PRESET) $(addprefix --seed ,$(SEEDS)) $(OPTIONS)

@@ -1,0 +1,3 @@
+from disco_ner.cli.app import main
+
+main()

@@ -1,0 +1,28 @@
+"""The commands, put together."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from disco_ner import __version__
+from disco_ner.cli.corpus_commands import convert, inspect, split
+from disco_ner.cli.model_commands import embeddings, evaluate, predict, train
+from disco_ner.cli.running import run
+
+# A decorated traceback would print local variables, and so clinical text.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (train, predict, evaluate, convert, inspect, split, embeddings):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Find discontinuous and overlapping entities in clinical text."""
+    if version:
+        print(f"disco-ner {__version__}")
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    run(lambda: app(arguments, prog_name="disco-ner"))

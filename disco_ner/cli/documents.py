@@ -1,0 +1,49 @@
+"""Where a command's documents come from, and where they go."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError
+from disco_ner.display.terminal import show
+from disco_ner.formats.reading import read
+from disco_ner.formats.writing import write
+
+log = logging.getLogger(__name__)
+
+
+def read_all(paths: Sequence[str], format: str | None, encoding: str | None) -> Iterator[Document]:
+    """Several inputs as one corpus. Every path is checked before the first document is read."""
+    corpora = [read(path, format, encoding=encoding) for path in paths]
+    return _with_distinct_inputs([(corpus.name, corpus) for corpus in corpora])
+
+
+def _with_distinct_inputs(corpora: Sequence[tuple[str, Iterable[Document]]]) -> Iterator[Document]:
+    homes: dict[str, str] = {}
+    renamed = 0
+    for name, corpus in corpora:
+        for document in corpus:
+            if len(corpora) > 1 and homes.setdefault(document.id, name) != name:
+                document, renamed = replace(document, id=f"{Path(name).name}/{document.id}"), renamed + 1
+            yield document
+    if renamed:
+        log.warning(
+            "%d ids were taken by an earlier input, so their own input's name is put before them.", renamed
+        )
+
+
+def check_output(output: str | Path | None, inputs: Iterable[str]) -> None:
+    """An output may not replace an input."""
+    for path in inputs:
+        if output is not None and path != "-" and Path(output).resolve() == Path(path).resolve():
+            raise DiscoError(f"{output} is also an input. Name another output.")
+
+
+def deliver(documents: Iterable[Document], output: str | None, format: str | None) -> None:
+    if output is None and format is None and sys.stdout.isatty():
+        show(documents)
+    else:
+        write(documents, output or "-", format)

@@ -1,0 +1,134 @@
+"""The commands that train or run a model. Each imports torch only when it needs it."""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import disco_ner
+from disco_ner import config as configuration
+from disco_ner.cli import options
+from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.core.atomic import staged
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError
+from disco_ner.display.reports import print_scores
+from disco_ner.formats.reading import read
+from disco_ner.text.layout import Layout
+
+log = logging.getLogger(__name__)
+
+_LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
+
+
+def train(
+    corpus: options.Corpus,
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
+    dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
+    preset: options.Preset = None,
+    config: options.Config = None,
+    set_: options.Set = None,
+    labels: options.Labels = None,
+    unannotated: options.IfUnannotated = "refuse",
+    seed: options.Seed = 1,
+    device: options.Device = "auto",
+    resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.checkpoint.")] = False,
+    from_: options.From = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a model on an annotated corpus."""
+    from disco_ner.storage.folder import check_destination
+
+    check_output(output, [corpus, dev or corpus])
+    check_destination(output)
+    checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
+    disco_ner.train(
+        read(corpus, from_, encoding=encoding),
+        None if dev is None else read(dev, from_, encoding=encoding),
+        preset=preset,
+        settings=configuration.overrides_from(config, set_),
+        labels=labels,
+        unannotated=unannotated,
+        seed=seed,
+        device=device,
+        checkpoint=checkpoint,
+        resume=resume,
+    ).save_pretrained(output)
+    log.info("Saved the model in %s. Only --resume needs %s.", output, checkpoint)
+
+
+def predict(
+    inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
+    text: Annotated[list[str] | None, Option(help="A text to read, in place of files. Repeatable.")] = None,
+    model: Annotated[Path | None, Option(help="A model folder.")] = None,
+    output: options.Output = None,
+    to: options.To = None,
+    device: options.Device = "auto",
+    from_: options.From = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Find the entities in new text."""
+    if bool(inputs) == bool(text):
+        raise DiscoError("Give either inputs (- for standard input) or --text.")
+    if model is None:
+        raise DiscoError("Name a model with --model. Make one with disco-ner train.")
+    check_output(output, inputs or ())
+    typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
+    documents = read_all(inputs, from_, encoding) if inputs else typed
+    deliver(disco_ner.Recognizer.from_pretrained(model, device=device).pipe(documents), output, to)
+
+
+def evaluate(
+    gold: options.Corpus,
+    predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
+    model: Annotated[Path | None, Option(help="A model to run on the gold's texts instead.")] = None,
+    labels: options.Labels = None,
+    as_json: options.Json = False,
+    unannotated: options.IfUnannotated = "refuse",
+    device: options.Device = "auto",
+    from_: Annotated[str | None, Option("--from", help="The gold's format, if not detected.")] = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score predictions, or a model, against gold."""
+    truth = list(read(gold, from_, encoding=encoding))
+    if model is not None and predicted is None:
+        guesses = list(disco_ner.Recognizer.from_pretrained(model, device=device).pipe(truth))
+    elif predicted is not None and model is None:
+        guesses = list(read(predicted, encoding=encoding))
+    else:
+        raise DiscoError("Give either a corpus of predictions or --model.")
+    scores = disco_ner.evaluate(truth, guesses, labels=labels, unannotated=unannotated)
+    if as_json:
+        print(json.dumps(scores.to_dict(), indent=2))
+    else:
+        print_scores(scores)
+
+
+def embeddings(
+    inputs: Annotated[list[str], Argument(help=options.CORPUS_HELP, show_default=False)],
+    output: Annotated[Path, Option("--output", "-o", help="Binary if it ends in .bin, else text.")],
+    dimensions: Annotated[int, Option(min=1)] = 200,
+    epochs: Annotated[int, Option(min=1)] = 10,
+    min_count: Annotated[int, Option(min=1, help="Leave out words that occur less often.")] = 2,
+    jobs: Annotated[int, Option(min=1, help="More are faster, but only one is repeatable.")] = 1,
+    seed: options.Seed = 1,
+    from_: options.From = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train word vectors on your own notes, which need no annotations."""
+    from disco_ner.encoders.vectors import save_vectors, train_vectors
+
+    check_output(output, inputs)
+    layouts = (Layout(document, _LONGEST_SENTENCE) for document in read_all(inputs, from_, encoding))
+    # Interned, a token costs only a pointer.
+    sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]
+    log.info("Training on %s tokens.", f"{sum(map(len, sentences)):,}")
+    vectors = train_vectors(
+        sentences, dimensions, epochs=epochs, min_count=min_count, seed=seed, workers=jobs
+    )
+    with staged(output) as draft:
+        save_vectors(vectors, draft)
+    log.info("Saved %s vectors. Train with --set vectors=%s.", f"{len(vectors.words):,}", output)

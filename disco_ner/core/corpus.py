@@ -1,0 +1,114 @@
+"""Choosing documents and labels from a corpus."""
+
+import logging
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError, some_of
+
+log = logging.getLogger(__name__)
+
+Unannotated = Literal["refuse", "skip", "empty"]
+
+
+def annotated_only(documents: Iterable[Document], unannotated: Unannotated, role: str) -> list[Document]:
+    """The documents that may serve as gold, given what to do with those that have no annotations."""
+    documents = list(documents)
+    missing = [document.id for document in documents if not document.annotated]
+    if not missing:
+        return documents
+    found = f"{len(missing):,} of the {len(documents):,} {role} documents have no annotation file or field"
+    if unannotated == "skip":
+        log.warning("%s and are left out: %s.", found, some_of(missing))
+        return [document for document in documents if document.annotated]
+    if unannotated == "empty":
+        log.warning("%s and count as holding no entities: %s.", found, some_of(missing))
+        return [replace(document, annotated=True) for document in documents]
+    raise DiscoError(
+        f"{found}: {some_of(missing)}. Add their annotations, or pass --unannotated skip to leave them "
+        "out, or --unannotated empty if they truly hold no entities."
+    )
+
+
+@dataclass(frozen=True)
+class LabelChoice:
+    """Which labels to keep and what to call them."""
+
+    names: Mapping[str, str]
+    keep_others: bool
+
+    @classmethod
+    def parse(cls, items: str | Sequence[str] | None) -> Self:
+        """Read `A,B` and `OLD=NEW`. Labels that are not named stay unless some item is a bare name."""
+        names: dict[str, str] = {}
+        keep_others = True
+        for item in items.split(",") if isinstance(items, str) else items or ():
+            old, renames, new = (part.strip() for part in item.partition("="))
+            if not old or (renames and not new):
+                raise DiscoError(f"--labels has an empty name in {items!r}. Write it as A,B or OLD=NEW.")
+            names[old] = new or names.get(old, old)
+            keep_others = keep_others and bool(renames)
+        return cls(names, keep_others)
+
+    def apply(self, documents: Iterable[Document], *, check: bool = True) -> Iterator[Document]:
+        """With `check`, a named label that no document has is an error, raised after the last one."""
+        if not self.names:
+            yield from documents
+            return
+        seen: Counter[str] = Counter()
+        for document in documents:
+            seen.update(entity.label for entity in document.entities)
+            kept = [
+                replace(entity, label=self.names.get(entity.label, entity.label))
+                for entity in document.entities
+                if self.keep_others or entity.label in self.names or entity.label in self.names.values()
+            ]
+            yield replace(document, entities=kept)
+        if check and (absent := sorted(set(self.names) - set(seen))):
+            raise DiscoError(
+                f"--labels names {', '.join(absent)}, which the corpus does not have. "
+                f"Its labels are: {', '.join(sorted(seen)) or 'none'}."
+            )
+
+
+def with_ids(documents: Iterable[Document], ids: Iterable[str]) -> Iterator[Document]:
+    """The documents with these ids, in corpus order. An id that the corpus lacks is an error."""
+    wanted = set(ids)
+    absent = set(wanted)
+    for document in documents:
+        if document.id in wanted:
+            absent.discard(document.id)
+            yield document
+    if absent:
+        raise DiscoError(
+            f"The corpus lacks {len(absent):,} of the listed ids: {some_of(sorted(absent))}. "
+            "An id is usually the file's path within the corpus, less the extension."
+        )
+
+
+def split(
+    documents: Sequence[Document],
+    shares: Sequence[float],
+    seed: int,
+    group: Callable[[Document], str] = lambda document: document.id,
+) -> list[list[Document]]:
+    """Deal whole groups at random into parts of about these shares. No part with a share is empty."""
+    sizes = Counter(map(group, documents))
+    names = sorted(sizes)
+    wanted = [part for part, share in enumerate(shares) if share > 0]
+    if len(names) < len(wanted):
+        raise DiscoError(
+            f"Cannot make {len(wanted)} parts from {len(names)} documents or groups. Add documents, "
+            "or group them more finely."
+        )
+    random.Random(seed).shuffle(names)
+    filled: dict[int, int] = defaultdict(int)
+    home = {}
+    for name in names:
+        home[name] = min(wanted, key=lambda part: (filled[part] / shares[part], -shares[part]))
+        filled[home[name]] += sizes[name]
+    return [[d for d in documents if home[group(d)] == part] for part in range(len(shares))]

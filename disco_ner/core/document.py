@@ -1,0 +1,117 @@
+"""Documents and their entities, in character offsets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from disco_ner.core.errors import DiscoError
+
+Fragment = tuple[int, int]
+"""A half-open range of code points."""
+
+
+@dataclass(frozen=True)
+class Entity:
+    """A labelled run of text, or several runs with gaps between them.
+
+    `text` is filled in by the document that holds the entity: its fragments joined by spaces.
+    """
+
+    label: str
+    fragments: Sequence[Fragment]
+    text: str = ""
+    score: float | None = None
+    concepts: Sequence[Mapping[str, Any]] = field(default=(), hash=False)
+    attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "fragments", tuple((start, end) for start, end in self.fragments))
+        object.__setattr__(self, "concepts", tuple(self.concepts))
+
+    @property
+    def start(self) -> int:
+        return self.fragments[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.fragments[-1][1]
+
+    @property
+    def discontinuous(self) -> bool:
+        return len(self.fragments) > 1
+
+    @property
+    def key(self) -> tuple[tuple[Fragment, ...], str]:
+        """What makes two entities of one document the same, and the order they are kept in."""
+        return tuple(self.fragments), self.label
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and its entities, which are put into canonical form and order on construction.
+
+    `annotated` is false for a text that came without annotations, which is not the same as a text
+    in which an annotator found nothing. `extra` holds fields that the package only passes through.
+    """
+
+    id: str
+    text: str
+    entities: Sequence[Entity] = ()
+    annotated: bool = True
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        distinct: dict[tuple[tuple[Fragment, ...], str], Entity] = {}
+        for entity in self.entities:
+            if problem := fragment_problem(self.text, entity.fragments):
+                raise DiscoError(f"Document {self.id}: {problem}. Correct the entity's offsets.")
+            fragments = canonical_fragments(self.text, entity.fragments)
+            entity = replace(entity, fragments=fragments, text=quote(self.text, fragments))
+            twin = distinct.get(entity.key)
+            distinct[entity.key] = entity if twin is None else _fuse(twin, entity)
+        object.__setattr__(self, "entities", tuple(distinct[key] for key in sorted(distinct)))
+
+
+def quote(text: str, fragments: Iterable[Fragment]) -> str:
+    return " ".join(text[start:end] for start, end in fragments)
+
+
+def fragment_problem(text: str, fragments: Sequence[Fragment]) -> str | None:
+    """Why these fragments cannot be an entity of this text, if they cannot."""
+    if not fragments:
+        return "an entity has no offsets"
+    for start, end in fragments:
+        if start > end:
+            return f"the fragment {start}-{end} ends before it starts"
+        if start < 0 or end > len(text):
+            return f"the fragment {start}-{end} lies outside the text, which has {len(text)} characters"
+    if not quote(text, fragments).strip():
+        return f"the entity at {fragments[0][0]}-{fragments[-1][1]} covers nothing but white space"
+    return None
+
+
+def canonical_fragments(text: str, fragments: Iterable[Fragment]) -> tuple[Fragment, ...]:
+    """Sort and trim fragments, and join those that overlap or that only white space parts."""
+    joined: list[Fragment] = []
+    for start, end in sorted(fragments):
+        piece = text[start:end]
+        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
+        if start >= end:
+            continue
+        if joined and not text[joined[-1][1] : start].strip():
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return tuple(joined)
+
+
+def _fuse(first: Entity, second: Entity) -> Entity:
+    """One entity from two annotations of the same thing. Where they disagree, the first stands."""
+    return replace(
+        first,
+        score=second.score if first.score is None else first.score,
+        concepts=(*first.concepts, *(c for c in second.concepts if c not in first.concepts)),
+        attributes={**second.attributes, **first.attributes},
+        extra={**second.extra, **first.extra},
+    )

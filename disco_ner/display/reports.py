@@ -1,0 +1,59 @@
+"""Scores and corpus statistics as tables."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.scores import Scores
+from disco_ner.evaluation.statistics import Census, Statistics
+
+_SUBSET = "sentences with a disc. entity"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, title in enumerate(header):
+        table.add_column(title, justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:  # a file has no right margin
+        console.width = 1000
+    console.print(table, "")
+
+
+def print_scores(scores: Scores) -> None:
+    def cells(counts: Counts) -> list[object]:
+        shares = (f"{100 * share:.1f}" for share in (counts.precision, counts.recall, counts.f1))
+        return [*shares, counts.tp, counts.fp, counts.fn]
+
+    header = ["P", "R", "F1", "TP", "FP", "FN"]
+    rows = ([_SUBSET if n == "discontinuous_sentences" else n, *cells(c)] for n, c in scores.rows().items())
+    print_table(["", *header], rows)
+    print_table(
+        ["strict, by label", *header], ([label, *cells(r["strict"])] for label, r in scores.labels.items())
+    )
+
+
+def print_statistics(statistics: Statistics) -> None:
+    print(
+        f"{statistics.documents:,} documents and {statistics.tokens:,} tokens.\n"
+        f"Documents with no annotation file or field: {statistics.unannotated:,}\n"
+        f"Documents annotated as holding no entities: {statistics.without_entities:,}\n"
+    )
+    sizes = range(1, max([3, *statistics.all_sentences.by_fragments]) + 1)
+
+    def column(census: Census) -> list[object]:
+        counts = [*(census.by_fragments.get(size, 0) for size in sizes), census.overlapping]
+        shares = (f"{count:,} ({count / max(census.entities, 1):.0%})" for count in counts)
+        return [census.sentences, census.entities, *shares]
+
+    names = ["sentences", "entities", *(f"{n} segment{'s' * (n > 1)}" for n in sizes), "overlapping"]
+    columns = column(statistics.all_sentences), column(statistics.discontinuous_sentences)
+    print_table(["", "all", _SUBSET], zip(names, *columns, strict=True))
+    print_table(["label", "entities"], statistics.labels.items())
+    print(statistics.ceiling)

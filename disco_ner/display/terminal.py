@@ -1,0 +1,82 @@
+"""Entities on a terminal: each on a row of its own under its sentence, with dots for its gaps."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from disco_ner.core.document import Document, Entity, Fragment
+from disco_ner.text.sentences import sentence_ranges
+
+# A note must not be able to move the cursor or reorder a line.
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+_NARROWEST = 20
+
+
+def show(documents: Document | Iterable[Document]) -> None:
+    """Print documents so that the gaps and shared words of their entities are plain to see."""
+    console = Console(soft_wrap=True)
+    for document in [documents] if isinstance(documents, Document) else documents:
+        for line in render(document, console.width):
+            console.print(line)
+
+
+def render(document: Document, width: int) -> Iterator[Text]:
+    text, count = _printable(document.text), len(document.entities)
+    yield Text(f"{_printable(document.id)}: {count} {'entity' if count == 1 else 'entities'}", "bold")
+    room = max(_NARROWEST, width - max((cell_len(_caption(e)) for e in document.entities), default=0) - 3)
+    upcoming = list(zip(document.entities, cycle(_COLOURS)))[::-1]
+    active: list[tuple[Entity, str]] = []
+    for start, end in _lines(text, sentence_ranges(document.text), room):
+        while upcoming and upcoming[-1][0].start < end:
+            active.append(upcoming.pop())
+        line = Text(text[start:end])
+        rows = []
+        for entity, colour in active:
+            if parts := [(max(a, start), min(b, end)) for a, b in entity.fragments if a < end and b > start]:
+                for left, right in parts:
+                    line.stylize("bold underline", left - start, right - start)
+                rows.append(_row(text, (start, end), entity, parts, colour))
+        yield line
+        yield from rows
+        active = [(entity, colour) for entity, colour in active if entity.end > end]
+    yield Text()
+
+
+def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], colour: str) -> Text:
+    start, end = line
+    at = max(start, entity.start)
+    row = Text(" " * cell_len(text[start:at]))
+    for left, right in parts:
+        row.append(_dots(text[at:left]), "dim").append(text[left:right], colour)
+        at = right
+    if entity.end > end:
+        row.append(_dots(text[at:end]) + "…", "dim")
+    row.pad_right(cell_len(text[start:end]) + 2 - row.cell_len)
+    return row.append(_caption(entity), colour)
+
+
+def _dots(gap: str) -> str:
+    words = gap.strip()
+    return gap.replace(words, "·" * cell_len(words), 1)
+
+
+def _caption(entity: Entity) -> str:
+    return _printable(entity.label) + ("" if entity.score is None else f" {entity.score:.2f}")
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def _lines(text: str, sentences: Iterable[Fragment], width: int) -> Iterator[Fragment]:
+    for start, end in sentences:
+        for piece in textwrap.wrap(text[start:end], width):
+            start = text.index(piece, start)
+            yield start, start + len(piece)
+            start += len(piece)

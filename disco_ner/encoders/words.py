@@ -1,0 +1,121 @@
+"""The word encoder: embeddings, dropout and a biLSTM."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from disco_ner.config import Settings
+from disco_ner.core.sentence import Sentence
+from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.encoders.lstm import SentenceLSTM
+from disco_ner.encoders.vectors import Vectors
+from disco_ner.structures.packing import Packing
+
+log = logging.getLogger(__name__)
+
+_DIGIT = re.compile(r"\d")
+_UNKNOWN = 0
+_CHARACTER_DIM = 30
+_WORD_END = 16  # of a longer word, the character LSTM reads this much of each end
+
+
+def normal_form(word: str) -> str:
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
+
+
+def word_tables(sentences: Sequence[Sentence], settings: Settings, vectors: Vectors | None) -> Tables:
+    counts = Counter(normal_form(word) for sentence in sentences for word in sentence.words)
+    spelled = (word for sentence in sentences for word in sentence.words if settings.character_hidden)
+    return {
+        "words": sorted(word for word, count in counts.items() if count > 1),
+        "rare_words": sorted(word for word, count in counts.items() if count == 1),
+        "characters": sorted({character for word in spelled for character in word}),
+        "vector_words": vectors.words if vectors else [],
+    }
+
+
+def _numbered(*lists: Sequence[str]) -> dict[str, int]:
+    return {item: row for row, item in enumerate((item for items in lists for item in items), 1)}
+
+
+class WordEncoder(Encoder):
+    """A word's embedding is a learnt vector plus, where there is one, its fixed pre-trained vector.
+
+    So words that training never saw stay in the same space as those that it did.
+    """
+
+    pretrained: Tensor
+
+    def __init__(self, settings: Settings, tables: Tables) -> None:
+        super().__init__()
+        self.width = 2 * settings.word_hidden
+        self._rows = _numbered(tables["words"], tables["rare_words"])
+        self._last_common_row = len(tables["words"])
+        self._vector_rows = _numbered(tables["vector_words"])
+        self.learnt = nn.Embedding(len(self._rows) + 1, settings.embedding_dim)
+        nn.init.normal_(self.learnt.weight, std=settings.embedding_dim**-0.5)
+        self.register_buffer("pretrained", torch.zeros(len(self._vector_rows) + 1, settings.embedding_dim))
+        self.speller = (
+            Speller(tables["characters"], settings.character_hidden) if tables["characters"] else None
+        )
+        self.dropout = nn.Dropout(settings.dropout)
+        spelling = 2 * settings.character_hidden if self.speller else 0
+        self.lstm = SentenceLSTM(settings.embedding_dim + spelling, settings.word_hidden)
+
+    @torch.no_grad()
+    def start_from(self, vectors: Vectors) -> None:
+        table = torch.from_numpy(vectors.table)
+        # Files differ a hundredfold in scale; one learning rate should suit them all.
+        self.pretrained[1:] = table * (3 / table.norm(dim=1).mean())
+        covered = [row for word, row in self._rows.items() if word in self._vector_rows]
+        self.learnt.weight[[_UNKNOWN, *covered]] = 0
+        log.info("%s of the %s training words have a vector.", f"{len(covered):,}", f"{len(self._rows):,}")
+
+    def collate(self, sentences: Sequence[Sentence]) -> Inputs:
+        distinct: dict[str, int] = {}
+        tokens = [distinct.setdefault(word, len(distinct)) for s in sentences for word in s.words]
+        vector_row = self._vector_rows.get
+        return {
+            "tokens": torch.tensor(tokens),
+            "rows": torch.tensor([self._rows.get(normal_form(word), _UNKNOWN) for word in distinct]),
+            "vector_rows": torch.tensor([vector_row(w) or vector_row(w.lower(), _UNKNOWN) for w in distinct]),
+            **(self.speller.collate(list(distinct)) if self.speller else {}),
+        }
+
+    def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
+        rows = inputs["rows"]  # [W], for the batch's distinct words
+        if self.training:  # words seen once teach the vector of unknown words, half of the time
+            hidden = (rows > self._last_common_row) & (torch.rand(rows.shape, device=rows.device) < 0.5)
+            rows = rows.masked_fill(hidden, _UNKNOWN)
+        words = self.learnt(rows) + self.pretrained[inputs["vector_rows"]]  # [W, D]
+        if self.speller:
+            words = torch.cat([words, self.speller(inputs)], -1)
+        return self.lstm(self.dropout(words.index_select(0, inputs["tokens"])), packing)
+
+
+class Speller(nn.Module):
+    """The character biLSTM."""
+
+    def __init__(self, characters: Sequence[str], hidden: int) -> None:
+        super().__init__()
+        self._rows = _numbered(characters)
+        self.embedding = nn.Embedding(len(characters) + 1, _CHARACTER_DIM, padding_idx=_UNKNOWN)
+        self.lstms = nn.ModuleList(nn.LSTM(_CHARACTER_DIM, hidden, batch_first=True) for _ in range(2))
+
+    def collate(self, words: Sequence[str]) -> Inputs:
+        ends = [w if len(w) <= 2 * _WORD_END else w[:_WORD_END] + w[-_WORD_END:] for w in words]
+        spelled = [[self._rows.get(character, _UNKNOWN) for character in word] for word in ends]
+        longest = max(map(len, spelled))
+        both = [[s[::step] + [_UNKNOWN] * (longest - len(s)) for s in spelled] for step in (1, -1)]
+        return {"characters": torch.tensor(both), "last": torch.tensor([len(s) - 1 for s in spelled])}
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """[W, 2H]"""
+        last = inputs["last"]
+        words = torch.arange(len(last), device=last.device)
+        directions = zip(self.lstms, self.embedding(inputs["characters"]), strict=True)
+        return torch.cat([lstm(spelled)[0][words, last] for lstm, spelled in directions], -1)

@@ -1,0 +1,83 @@
+"""Which gold entities a model cannot express however well it learns, and why."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from disco_ner.config import Settings
+from disco_ner.core.sentence import Mention, Sentence, reach
+from disco_ner.text.layout import Layout, shifted
+
+REASONS = {
+    "inside_token": "a boundary lies inside a token",
+    "across_sentences": "it crosses a sentence break",
+    "beyond_window": "it spreads beyond its window (setting window)",
+    "long_segment": "a segment is too long (setting max_segment_length)",
+    "many_segments": "it has too many segments (setting max_segments)",
+    "crowded": "its sentence has too many candidates (setting max_candidates)",
+}
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """`lost` counts each entity once, under the first of `REASONS` that holds."""
+
+    entities: int
+    lost: Mapping[str, int]
+
+    @property
+    def recall(self) -> float:
+        return 1 - sum(self.lost.values()) / self.entities if self.entities else 1.0
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"recall": self.recall, "lost": dict(self.lost)}
+
+    def __str__(self) -> str:
+        headline = (
+            f"The model cannot express {sum(self.lost.values()):,} of {self.entities:,} gold entities, "
+            f"so recall cannot pass {self.recall:.1%}."
+        )
+        return "\n".join([headline, *(f"  {n:>6,}  {REASONS[r]}" for r, n in self.lost.items() if n)])
+
+
+def ceiling(layouts: Iterable[Layout], settings: Settings) -> Ceiling:
+    reasons = Counter(reason for layout in layouts for reason in _reasons(layout, settings))
+    return Ceiling(reasons.total(), {reason: reasons[reason] for reason in REASONS})
+
+
+def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:
+    sentences = layout.sentences()
+    for entity in layout.document.entities:
+        segments = layout.segments(entity)
+        first, last = segments[0][0], segments[-1][1] - 1
+        index = layout.window_at((first + last) // 2)
+        window = layout.windows[index]
+        if layout.fragments(segments) != entity.fragments:
+            yield "inside_token"
+        elif len({layout.windows[layout.window_at(token)].sentence for token in (first, last)}) > 1:
+            yield "across_sentences"
+        elif not window.owns(segments):
+            yield "beyond_window"
+        else:
+            mention = shifted(Mention(segments, entity.label), -window.tokens[0])
+            yield _two_stage_limit(mention, sentences[index], settings)
+
+
+def _two_stage_limit(mention: Mention, sentence: Sentence, settings: Settings) -> str | None:
+    if any(end - start > settings.max_segment_length for start, end in mention.segments):
+        return "long_segment"
+    if len(mention.segments) > settings.max_segments:
+        return "many_segments"
+    gold = {
+        (m.label, (start, end))
+        for m in sentence.mentions
+        for start, end in m.segments
+        if end - start <= settings.max_segment_length
+    }
+    allowed = reach(len(gold), len(mention.segments), settings.max_candidates)
+    for left, right in pairwise(mention.segments):
+        if sum(label == mention.label and left[1] < s[0] and s <= right for label, s in gold) > allowed:
+            return "crowded"
+    return None

@@ -1,0 +1,112 @@
+"""Scoring predictions against gold, in characters."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.evaluation import matching
+from disco_ner.evaluation.counts import Counts
+
+log = logging.getLogger(__name__)
+
+RULES = {
+    "strict": matching.strict,
+    "relaxed": matching.relaxed,
+    "discontinuous": matching.discontinuous,
+    "overlapping": matching.overlapping,
+}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Micro-averaged counts. `labels` gives each label the first four rows, as if it stood alone."""
+
+    strict: Counts
+    relaxed: Counts
+    discontinuous: Counts
+    overlapping: Counts
+    discontinuous_sentences: Counts
+    labels: Mapping[str, Mapping[str, Counts]]
+
+    def rows(self) -> dict[str, Counts]:
+        return {name: getattr(self, name) for name in (*RULES, "discontinuous_sentences")}
+
+    def to_dict(self) -> dict[str, Any]:
+        labels = {
+            label: {name: counts.to_dict() for name, counts in rows.items()}
+            for label, rows in self.labels.items()
+        }
+        return {name: counts.to_dict() for name, counts in self.rows().items()} | {"labels": labels}
+
+
+def evaluate(
+    gold: Iterable[Document],
+    predicted: Iterable[Document],
+    *,
+    labels: str | Sequence[str] | None = None,
+    unannotated: Unannotated = "refuse",
+) -> Scores:
+    """Score predictions against gold documents with the same ids and texts, in any order."""
+    rows: dict[str, Counts] = dict.fromkeys(RULES, Counts())
+    label_rows: dict[str, dict[str, Counts]] = defaultdict(lambda: dict.fromkeys(RULES, Counts()))
+    subset = Counts()
+    for truth, guess in paired(gold, predicted, labels, unannotated):
+        truths, guesses = matching.by_label(truth.entities), matching.by_label(guess.entities)
+        for name, rule in RULES.items():
+            rows[name] += rule(truth.entities, guess.entities)
+            for label in truths.keys() | guesses.keys():
+                label_rows[label][name] += rule(truths[label], guesses[label])
+        ranges = matching.discontinuous_sentences(truth)
+        subset += matching.strict(
+            matching.within(truth.entities, ranges), matching.within(guess.entities, ranges)
+        )
+    return Scores(**rows, discontinuous_sentences=subset, labels=dict(sorted(label_rows.items())))
+
+
+def paired(
+    gold: Iterable[Document],
+    predicted: Iterable[Document],
+    labels: str | Sequence[str] | None = None,
+    unannotated: Unannotated = "refuse",
+) -> list[tuple[Document, Document]]:
+    """Each gold document with its prediction. Any mismatch is an error, since it would skew the score."""
+    choice = LabelChoice.parse(labels)
+    truths = _by_id(choice.apply(gold), "gold")
+    usable = annotated_only(truths.values(), unannotated, "gold")
+    if not usable:
+        raise DiscoError("The gold corpus has no annotated documents. Check its path.")
+    guesses = _by_id(choice.apply(predicted, check=False), "predicted")
+    missing = [truth.id for truth in usable if truth.id not in guesses]
+    unknown = [id for id in guesses if id not in truths]
+    if missing or unknown:
+        problems = [f"there is no prediction for {some_of(missing)}"] if missing else []
+        problems += [f"there is no gold for {some_of(unknown)}"] if unknown else []
+        raise DiscoError(
+            f"The document ids differ: {'; '.join(problems)}. Predict on the gold corpus itself."
+        )
+    pairs = [(truth, guesses[truth.id]) for truth in usable]
+    for truth, guess in pairs:
+        if truth.text != guess.text:
+            at = next(i for i, (a, b) in enumerate(zip_longest(truth.text, guess.text)) if a != b)
+            raise DiscoError(
+                f"Document {truth.id}: the predicted text differs from the gold's at character "
+                f"{at}. Predict on the gold corpus itself."
+            )
+    if bare := [guess.id for _, guess in pairs if not guess.annotated]:
+        log.warning("These predicted documents have no annotations and count as empty: %s.", some_of(bare))
+    return pairs
+
+
+def _by_id(documents: Iterable[Document], role: str) -> dict[str, Document]:
+    found: dict[str, Document] = {}
+    for document in documents:
+        if document.id in found:
+            raise DiscoError(f"Two {role} documents have the id {document.id}. Give each its own.")
+        found[document.id] = document
+    return found

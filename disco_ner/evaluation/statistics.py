@@ -1,0 +1,66 @@
+"""What a corpus holds: the counts of Wang & Lu's Table 1, and more."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from disco_ner.config import Settings
+from disco_ner.core.document import Document, Entity
+from disco_ner.evaluation import matching
+from disco_ner.evaluation.ceiling import Ceiling, ceiling
+from disco_ner.text.layout import Layout
+
+
+@dataclass(frozen=True)
+class Census:
+    """A row of Table 1. `by_fragments` counts the entities with each number of fragments."""
+
+    sentences: int
+    entities: int
+    by_fragments: dict[int, int]
+    discontinuous: int
+    overlapping: int
+
+
+@dataclass(frozen=True)
+class Statistics:
+    documents: int
+    unannotated: int
+    without_entities: int
+    tokens: int
+    labels: dict[str, int]
+    all_sentences: Census
+    discontinuous_sentences: Census
+    ceiling: Ceiling
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"ceiling": self.ceiling.to_dict()}
+
+
+def describe(documents: Sequence[Document], settings: Settings) -> Statistics:
+    layouts = [Layout(document, settings.window) for document in documents]
+    subsets = [matching.discontinuous_sentences(document) for document in documents]
+    return Statistics(
+        documents=len(documents),
+        unannotated=sum(not document.annotated for document in documents),
+        without_entities=sum(document.annotated and not document.entities for document in documents),
+        tokens=sum(len(layout.tokens) for layout in layouts),
+        labels=dict(Counter(e.label for document in documents for e in document.entities).most_common()),
+        all_sentences=_census(
+            sum(len(layout.sentence_ranges) for layout in layouts), [d.entities for d in documents]
+        ),
+        discontinuous_sentences=_census(
+            sum(map(len, subsets)),
+            [matching.within(d.entities, ranges) for d, ranges in zip(documents, subsets, strict=True)],
+        ),
+        ceiling=ceiling(layouts, settings),
+    )
+
+
+def _census(sentences: int, documents: Sequence[Sequence[Entity]]) -> Census:
+    sizes = Counter(len(entity.fragments) for entities in documents for entity in entities)
+    overlapping = sum(len(matching.sharing(entities)) for entities in documents)
+    return Census(
+        sentences, sizes.total(), dict(sorted(sizes.items())), sizes.total() - sizes[1], overlapping
+    )

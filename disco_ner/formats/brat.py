@@ -1,0 +1,136 @@
+"""brat standoff: a .txt file and an .ann file for each document."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from disco_ner.core.document import Document, Entity, Fragment, quote
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats.folder import create, note_lost_fields
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.offsets import Annotation, document_from
+from disco_ner.formats.sources import Source
+
+_ENTITY = re.compile(
+    r"(T\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)(?:\t(.*)| +([^;]?.*))?"
+)
+_EVENT = re.compile(r"(E\d\S*)\s+\S+?:(\S+).*")
+_ATTRIBUTE = re.compile(r"[AM]\d\S*\s+(\S+)\s+(\S+)(?:\s+(.*))?")
+_CONCEPT = re.compile(r"N\d\S*\s+\S+\s+(\S+)\s+(\S+)(?:\s+(.*))?")
+_UNREAD = re.compile(r"(?:R\d\S*|\*|#\S*)(?:\s.*)?")
+_ONE_LINE = re.compile(r"\S(?:[^\r\n\f\v\x1c-\x1e\x85\u2028\u2029]*\S)?")
+_NO_DATABASE = "Concept:"  # brat wants DATABASE:ID, so a bare id is written behind this
+
+
+def recognises(source: Source) -> bool:
+    return source.suffix == ".ann"
+
+
+def uses(source: Source) -> bool:
+    return source.suffix in (".ann", ".txt")
+
+
+def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+    texts = {source.id: source for source in sources if source.suffix != ".ann"}
+    annotations = {source.id: source for source in sources if source.suffix == ".ann"}
+    for id, source in annotations.items():
+        if id not in texts:
+            raise DiscoError(
+                f"{source}: its text, {source.path.stem}.txt, is missing. Put it beside this file."
+            )
+    for id, source in texts.items():
+        text = source.text(notices)
+        if id in annotations:
+            yield document_from(id, text, _annotations(annotations[id], notices), notices)
+        else:
+            yield Document(id, text, annotated=False)
+
+
+def _annotations(source: Source, notices: Notices) -> list[Annotation]:
+    found: dict[str, Annotation] = {}
+    triggers: dict[str, str] = {}
+    attributes: list[tuple[str, str, str, Any]] = []
+    concepts: list[tuple[str, str, str]] = []
+    lines = list(source.lines(notices))
+    notices.add("empty annotation files, taken to mean no entities", source, not lines)
+    for place, line in lines:
+        line = line.strip()
+        if match := _ENTITY.fullmatch(line):
+            if match[1] in found:
+                raise DiscoError(f"{place}: the id {match[1]} is used twice. Give each entity its own.")
+            offsets = [int(offset) for offset in re.findall(r"\d+", match[3])]
+            entity = Entity(match[2], list(zip(offsets[::2], offsets[1::2], strict=True)))
+            found[match[1]] = Annotation(place, entity, match[4] or match[5])
+        elif match := _ATTRIBUTE.fullmatch(line):
+            attributes.append((place, match[2], match[1], match[3] or True))
+        elif match := _CONCEPT.fullmatch(line):
+            concepts.append((place, match[1], match[2].removeprefix(_NO_DATABASE)))
+            notices.add("names of concepts, left out (their ids are kept)", place, bool(match[3]))
+        elif (match := _EVENT.fullmatch(line)) or _UNREAD.fullmatch(line):
+            if match:
+                triggers[match[1]] = match[2]
+            notices.add("relations, events and notes, left out", place)
+        else:
+            raise DiscoError(
+                f"{place}: this is not a brat annotation. An entity is written on one line as "
+                "T1<tab>Label 0 6;14 21<tab>text."
+            )
+
+    # An event's attributes and concepts go to the entity that triggers it.
+    attributes_of: dict[str, dict[str, Any]] = defaultdict(dict)
+    concepts_of: dict[str, list[dict[str, str]]] = defaultdict(list)
+    for place, target, *_ in (*attributes, *concepts):
+        if triggers.get(target, target) not in found:
+            notices.add("attributes and concepts that belong to no entity, left out", place)
+    for _, target, name, value in attributes:
+        attributes_of[triggers.get(target, target)][name] = value
+    for _, target, concept in concepts:
+        concepts_of[triggers.get(target, target)].append({"id": concept})
+    return [
+        replace(a, entity=replace(a.entity, attributes=attributes_of[id], concepts=concepts_of[id]))
+        for id, a in found.items()
+    ]
+
+
+def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None:
+    for document in documents:
+        note_lost_fields(document, notices)
+        create(folder, f"{document.id}.txt", document.text, document)
+        if document.annotated:
+            create(folder, f"{document.id}.ann", "".join(_lines(document, notices)), document)
+
+
+def _lines(document: Document, notices: Notices) -> Iterator[str]:
+    attribute_ids, concept_ids = count(1), count(1)
+    for number, entity in enumerate(document.entities, 1):
+        if not _is_word(entity.label):
+            raise DiscoError(
+                f"brat cannot hold the white space in the label {entity.label!r}. Rename it with "
+                "--labels OLD=NEW."
+            )
+        pieces = _cut_at_line_breaks(document.text, entity.fragments)
+        offsets = ";".join(f"{start} {end}" for start, end in pieces)
+        yield f"T{number}\t{entity.label} {offsets}\t{quote(document.text, pieces)}\n"
+        for name, value in entity.attributes.items():
+            if _is_word(name) and (value is True or _is_word(value)):
+                yield f"A{next(attribute_ids)}\t{name} T{number}{'' if value is True else ' ' + value}\n"
+            else:
+                notices.add("attributes that are neither true nor one word", document.id)
+        for concept in entity.concepts:
+            if _is_word(id := str(concept["id"])):
+                bare = ":" not in id or id.startswith(_NO_DATABASE)
+                yield f"N{next(concept_ids)}\tReference T{number} {_NO_DATABASE if bare else ''}{id}\t\n"
+            else:
+                notices.add("concepts whose id is not one word", document.id)
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and value.split() == [value]
+
+
+def _cut_at_line_breaks(text: str, fragments: Sequence[Fragment]) -> list[Fragment]:
+    return [match.span() for start, end in fragments for match in _ONE_LINE.finditer(text, start, end)]

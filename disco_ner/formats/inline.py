@@ -1,0 +1,61 @@
+"""Dai et al.'s inline format: a line of tokens, a line of mentions, and a blank line."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from disco_ner.core.document import Document, Entity
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.sources import Source, split_lines
+
+_MENTION = r"\d{1,9},\d{1,9}(?:,\d{1,9},\d{1,9})* +[^\s|]+"
+_MENTIONS = re.compile(rf"{_MENTION}(?: *\| *{_MENTION})*")
+
+
+def recognises(source: Source) -> bool:
+    if source.suffix not in ("", ".txt", ".inline"):
+        return False
+    lines = [line.strip() for line in split_lines(source.head().lstrip())]
+    # Most, not all: a damaged line should get this format's error, not make the file plain text.
+    written = [line for line in lines[1::3] if line]
+    fitting = sum(bool(_MENTIONS.fullmatch(line)) for line in written)
+    return bool(fitting) and fitting * 2 >= len(written) and not any(lines[2:7:3])
+
+
+def uses(source: Source) -> bool:
+    return source.suffix in (".txt", ".inline")
+
+
+def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+    """Each sentence is a document, whose id is the file's and the sentence's number."""
+    for source in sources:
+        lines = enumerate((line.strip() for line in split_lines(source.text(notices))), 1)
+        sentences = 0
+        for _, text in lines:
+            if not text:
+                continue
+            number, mentions = next(lines, (0, ""))
+            place = f"{source}:{number}"
+            if mentions and not _MENTIONS.fullmatch(mentions):
+                raise DiscoError(
+                    f"{place}: the line after a sentence must be blank or hold mentions such as "
+                    "0,0,3,3 ADR|0,1 ADR. Correct it, or pass --from text if this is a plain note."
+                )
+            sentences += 1
+            entities = [_entity(text, mention, place) for mention in mentions.split("|") if mention]
+            document = Document(f"{source.id}.{sentences}", text, entities)
+            notices.add("repeated annotations, merged", place, len(entities) - len(document.entities))
+            yield document
+
+
+def _entity(text: str, mention: str, place: str) -> Entity:
+    tokens = [match.span() for match in re.finditer(r"[^ \t]+", text)]
+    written, label = mention.split()
+    indices = [int(index) for index in written.split(",")]
+    pairs = list(zip(indices[::2], indices[1::2], strict=True))
+    if not all(first <= last < len(tokens) for first, last in pairs):
+        raise DiscoError(
+            f"{place}: the mention {written} does not fit its sentence of {len(tokens)} tokens. "
+            "Indices count from 0 and include the last token."
+        )
+    return Entity(label, [(tokens[first][0], tokens[last][1]) for first, last in pairs])

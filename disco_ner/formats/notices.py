@@ -1,0 +1,30 @@
+"""What a reader repaired or a writer could not hold, gathered so that a corpus warns once."""
+
+import logging
+from collections import Counter, defaultdict
+
+log = logging.getLogger(__name__)
+
+_PLACES_SHOWN = 3
+
+
+class Notices:
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._places: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, kind: str, place: object, count: int = 1) -> None:
+        """Note `count` things of a kind, which is a plural phrase such as "empty annotation files"."""
+        if count:
+            self._counts[kind] += count
+            if len(self._places[kind]) <= _PLACES_SHOWN and str(place) not in self._places[kind]:
+                self._places[kind].append(str(place))
+
+    def report(self, title: str) -> None:
+        lines = []
+        for kind, count in self._counts.items():
+            places = self._places[kind]
+            more = ", ..." if len(places) > _PLACES_SHOWN else ""
+            lines.append(f"  {kind}: {count:,} ({', '.join(places[:_PLACES_SHOWN])}{more})")
+        if lines:
+            log.warning("%s:\n%s", title, "\n".join(lines))

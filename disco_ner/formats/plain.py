@@ -1,0 +1,16 @@
+"""Plain text: one document a file, with no annotations."""
+
+from collections.abc import Iterator, Sequence
+
+from disco_ner.core.document import Document
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.sources import Source
+
+
+def uses(source: Source) -> bool:
+    return source.suffix in (".txt", ".text")
+
+
+def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+    for source in sources:
+        yield Document(source.id, source.text(notices), annotated=False)

@@ -1,0 +1,115 @@
+"""Finding out what format a corpus is in, and reading it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.formats import brat, cadec, inline, jsonl, plain, share, tac
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.sources import Source, sources_in
+
+
+class Reader(Protocol):
+    def uses(self, source: Source) -> bool:
+        """Whether a file in a corpus of this format is part of it."""
+
+    def read(self, sources: Sequence[Source], notices: Notices) -> Iterator[Document]: ...
+
+
+READERS: Mapping[str, Reader] = {
+    "jsonl": jsonl,
+    "brat": brat,
+    "text": plain,
+    "tac": tac,
+    "inline": inline,
+    "share": share,
+    "cadec": cadec,
+}
+_RECOGNISERS = {
+    "jsonl": jsonl.recognises,
+    "brat": brat.recognises,
+    "tac": tac.recognises,
+    "inline": inline.recognises,
+    "share": share.recognises,
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Documents that are read as they are needed, and read afresh by each loop over them."""
+
+    name: str
+    format: str
+    sources: Sequence[Source]
+    skipped: Sequence[Source] = ()
+
+    def __iter__(self) -> Iterator[Document]:
+        notices = Notices()
+        for source in self.skipped:
+            notices.add(f"files that are not part of a {self.format} corpus, skipped", source)
+        yield from READERS[self.format].read(self.sources, notices)
+        notices.report(f"While reading {self.name}")
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {len(self.sources)} {self.format} files>"
+
+
+def read(path: str | Path, format: str | None = None, *, encoding: str | None = None) -> Corpus:
+    """The documents of a file, a folder, an archive or `-`. The format is detected unless given."""
+    if format is not None and format not in READERS:
+        raise DiscoError(f"There is no input format {format!r}. Choose from: {', '.join(READERS)}.")
+    sources = sources_in(path, encoding)
+    if len(sources) == 1 and sources[0].name in (str(Path(path)), "<stdin>"):
+        format = format or _detect(path, sources) or _plain_file(sources[0])
+        return Corpus(sources[0].name, format, [*sources, *_partners(Path(path), format, encoding)])
+    format = format or _detect(path, sources) or "text"
+    used: dict[bool, list[Source]] = {True: [], False: []}
+    for source in sources:
+        used[READERS[format].uses(source)].append(source)
+    if not used[True]:
+        raise DiscoError(
+            f"{path}: there are no {format} files here"
+            + (f", only {some_of([s.path.name for s in sources])}" if sources else "")
+            + f". Check the path, unpack any archives in it, or pass --from ({', '.join(READERS)})."
+        )
+    return Corpus(str(path), format, used[True], used[False])
+
+
+def _detect(path: str | Path, sources: Sequence[Source]) -> str | None:
+    if cadec.is_release(sources):
+        return "cadec"
+    found: dict[str, Source] = {}
+    with_ann = {source.id for source in sources if brat.recognises(source)}
+    for name, recognises in _RECOGNISERS.items():
+        # Among other files, a .json file is more likely to be metadata than the corpus.
+        candidates = (s for s in sources if len(sources) == 1 or s.suffix not in ("", ".json"))
+        if example := next(
+            (s for s in candidates if (name == "brat" or s.id not in with_ann) and recognises(s)), None
+        ):
+            found[name] = example
+    if len(found) > 1:
+        examples = ", ".join(f"{name} ({source.path})" for name, source in found.items())
+        raise DiscoError(f"{path}: this holds more than one format: {examples}. Choose one with --from.")
+    return next(iter(found), None)
+
+
+def _plain_file(source: Source) -> str:
+    if source.suffix and not plain.uses(source):
+        raise DiscoError(
+            f"{source}: cannot tell this file's format. Name it with --from ({', '.join(READERS)})."
+        )
+    return "text"
+
+
+def _partners(file: Path, format: str, encoding: str | None) -> list[Source]:
+    """The other half of a document that was named by one of its two files."""
+    if format not in ("brat", "share") or not file.is_file():
+        return []
+    identity = share.report_id if format == "share" else lambda name: Path(name).stem
+    beside = [
+        f for f in file.parent.iterdir() if f.name != file.name and identity(f.name) == identity(file.name)
+    ]
+    return [s for f in beside if f.is_file() for s in sources_in(f, encoding) if READERS[format].uses(s)]

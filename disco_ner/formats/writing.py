@@ -1,0 +1,60 @@
+"""Writing documents in the format that a path asks for."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+
+from disco_ner.core.atomic import staged
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats import brat, jsonl, share
+from disco_ner.formats.notices import Notices
+
+_FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None]] = {
+    "brat": brat.write,
+    "share": share.write,
+    "share-single": partial(share.write, single=True),
+}
+WRITERS = ("jsonl", *_FOLDER_WRITERS)
+_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", "": "brat", ".brat": "brat", ".pipe": "share"}
+
+
+def write(documents: Iterable[Document] | Document, path: str | Path, format: str | None = None) -> None:
+    """Write documents as they come. Nothing appears at `path` until the last one is written.
+
+    Unless a format is given, `.jsonl` means JSONL, no extension means a brat folder, and `-` means
+    JSONL on standard output. A file is replaced; a folder must be new or empty.
+    """
+    documents = [documents] if isinstance(documents, Document) else documents
+    target, to_stdout = Path(path), str(path) == "-"
+    format = format or ("jsonl" if to_stdout else _BY_SUFFIX.get(target.suffix.lower()))
+    if format not in WRITERS:
+        problem = f"There is no output format {format!r}" if format else f"{path}: unknown extension"
+        raise DiscoError(f"{problem}. Choose one with --to: {', '.join(WRITERS)}.")
+    if format == "jsonl":
+        _write_file(documents, None if to_stdout else target)
+        return
+    if to_stdout:
+        raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise DiscoError(f"{target} is already there. Name a new or empty folder, so that nothing is lost.")
+    notices = Notices()
+    with staged(target) as draft:
+        draft.mkdir()
+        _FOLDER_WRITERS[format](documents, draft, notices)
+    notices.report(f"{format} cannot hold everything (JSONL can). Not written as they were")
+
+
+def _write_file(documents: Iterable[Document], target: Path | None) -> None:
+    if target is None:
+        jsonl.write(documents, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    elif target.is_dir():
+        raise DiscoError(f"{target} is a folder. Name a file, such as {target / 'out.jsonl'}.")
+    elif target.exists() and not target.is_file():  # a device or a named pipe must not be replaced
+        with target.open("wb") as stream:
+            jsonl.write(documents, stream)
+    else:
+        with staged(target) as draft, draft.open("wb") as stream:
+            jsonl.write(documents, stream)

@@ -1,0 +1,45 @@
+"""XML as a tree whose elements know their lines."""
+
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.sources import Source
+
+PLACE = "{disco-ner}place"
+"""The attribute under which each element holds its `file:line`."""
+
+
+def parse(source: Source, notices: Notices) -> Element:
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        builder.start(tag, {**attributes, PLACE: f"{source}:{parser.CurrentLineNumber}"})
+
+    def refuse(*_: object) -> None:
+        raise DiscoError(f"{source}:{parser.CurrentLineNumber}: XML entities are not expanded. Remove them.")
+
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
+    try:
+        parser.Parse(source.text(notices), True)
+    except expat.ExpatError as error:
+        raise DiscoError(
+            f"{source}:{error.lineno}: broken XML ({expat.ErrorString(error.code)}). Repair the file."
+        ) from None
+    return builder.close()
+
+
+def attribute(element: Element, name: str) -> str:
+    if not (value := element.get(name, "").strip()):
+        raise DiscoError(f"{element.get(PLACE)}: <{element.tag}> has no {name} attribute. Add it.")
+    return value
+
+
+def numbers(element: Element, name: str) -> list[int]:
+    """An attribute that holds whole numbers with commas between them."""
+    try:
+        return [int(number) for number in attribute(element, name).split(",")]
+    except ValueError:
+        raise DiscoError(f"{element.get(PLACE)}: {name} must hold whole numbers. Correct it.") from None

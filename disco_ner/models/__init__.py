@@ -1,0 +1,1 @@
+"""Models: sentences in, mentions out."""

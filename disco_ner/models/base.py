@@ -1,0 +1,95 @@
+"""What all models share: batching, and the steps that the trainer and the model folder rely on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from disco_ner.config import Settings
+from disco_ner.core.errors import DiscoError
+from disco_ner.core.sentence import Mention, Sentence
+from disco_ner.encoders.base import Inputs, Tables
+from disco_ner.structures.packing import Packing
+
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 32_768}  # a CPU is fastest while a batch fits its cache
+
+
+@dataclass(frozen=True)
+class Batch:
+    sentences: Sequence[Sentence]
+    packing: Packing
+    inputs: Inputs
+    targets: Inputs
+
+
+class Network(nn.Module, ABC):
+    """A model that its settings, tables and weights describe in full."""
+
+    def __init__(self, settings: Settings, tables: Tables) -> None:
+        super().__init__()
+        self.settings = settings
+        self.tables = tables
+        self.labels = tuple(tables["labels"])
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
+        """The words as tensors on the host."""
+
+    @abstractmethod
+    def targets(self, sentences: Sequence[Sentence]) -> Inputs:
+        """The gold mentions as tensors on the host."""
+
+    @abstractmethod
+    def loss(self, batch: Batch) -> Tensor:
+        """The negative log-likelihood, summed over the batch."""
+
+    @abstractmethod
+    def decode(self, batch: Batch) -> list[list[Mention]]: ...
+
+    def collate(self, sentences: Sequence[Sentence], *, gold: bool) -> Batch:
+        device = self.device
+        return Batch(
+            sentences,
+            Packing.of([len(sentence.words) for sentence in sentences], device),
+            {name: tensor.to(device) for name, tensor in self.inputs(sentences).items()},
+            {name: tensor.to(device) for name, tensor in self.targets(sentences).items()} if gold else {},
+        )
+
+    @torch.no_grad()
+    def predict(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        self.eval()
+        found: list[list[Mention]] = [[] for _ in sentences]
+        for indices in by_length(sentences, _BATCH_TOKENS[self.device.type]):
+            batch = self.collate([sentences[index] for index in indices], gold=False)
+            for index, mentions in zip(indices, self.decode(batch), strict=True):
+                found[index] = sorted(mentions)
+        return found
+
+
+def by_length(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:
+    """The indices of the sentences that have words, in batches of about so many tokens once padded."""
+    batch: list[int] = []
+    for length, index in sorted((len(s.words), index) for index, s in enumerate(sentences) if s.words):
+        if batch and length * (len(batch) + 1) > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def pick_device(name: str) -> torch.device:
+    kind, _, number = name.partition(":")
+    if name in ("auto", "cpu"):
+        return torch.device("cuda" if name == "auto" and torch.cuda.is_available() else "cpu")
+    if kind != "cuda" or not (number or "0").isdecimal():
+        raise DiscoError(f"There is no device {name!r}. Choose auto, cpu or cuda.")
+    if int(number or 0) >= torch.cuda.device_count():
+        raise DiscoError("PyTorch does not see that GPU. Use --device cpu, or install its CUDA build.")
+    return torch.device(name)

@@ -1,0 +1,43 @@
+"""The model card. It holds counts, scores and settings, and none of the training text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from disco_ner.config import Settings
+
+
+def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
+    scores = [
+        f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
+        for name, row in history["dev_scores"].items()
+    ]
+    return "\n".join(
+        [
+            "# A disco-ner model",
+            "",
+            f"It finds these labels, discontinuous and overlapping mentions included: {', '.join(labels)}.",
+            "",
+            '    disco-ner predict --model THIS_FOLDER --text "..."',
+            "",
+            "## Training",
+            "",
+            f"Preset `{history['preset']}`, seed {history['seed']}, on {history['documents']:,} documents",
+            f"with {history['entities']:,} entities. The scores are on the {history['dev_documents']:,} dev",
+            "documents that guided training, so expect a little less on new text.",
+            "",
+            "| Dev | Precision | Recall | F1 |",
+            "|---|---|---|---|",
+            *scores,
+            "",
+            "## Privacy and limits",
+            "",
+            "`vocabulary.json` holds words of the training text, names and numbers among them. Share this",
+            "folder only as you would share that text. The model is not a medical device, and it does not",
+            "detect negation.",
+            "",
+            "## Settings",
+            "",
+            *(f"    {name} = {value}" for name, value in settings.model_dump().items()),
+            "",
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Tensor algorithms that have no weights."""

@@ -1,0 +1,1 @@
+"""Sentences and tokens, and the conversion between characters and tokens."""

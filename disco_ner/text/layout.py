@@ -1,0 +1,102 @@
+"""A document as a model sees it, and the way back: the only code that maps characters to tokens."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from disco_ner.core.document import Document, Entity, Fragment
+from disco_ner.core.sentence import Mention, Segment, Sentence
+from disco_ner.text.sentences import sentence_ranges
+from disco_ner.text.tokens import token_ranges
+
+
+@dataclass(frozen=True)
+class Window:
+    """A sentence, or part of a long one, as a range of the document's tokens.
+
+    The windows of a long sentence overlap by half. Their cores do not, and a mention belongs to
+    the window whose core holds its middle, so each is found once, with context on both sides.
+    """
+
+    tokens: Segment
+    core: Segment
+    sentence: int
+
+    def owns(self, segments: Sequence[Segment]) -> bool:
+        start, end = segments[0][0], segments[-1][1]
+        inside = self.tokens[0] <= start and end <= self.tokens[1]
+        return inside and self.core[0] <= (start + end - 1) // 2 < self.core[1]
+
+
+class Layout:
+    """The tokens, sentences and windows of one document, or of only some of its sentences."""
+
+    def __init__(self, document: Document, window: int, only: Sequence[Fragment] | None = None) -> None:
+        self.document = document
+        self.tokens: list[Fragment] = []
+        self.windows: list[Window] = []
+        self.sentence_ranges = sentence_ranges(document.text) if only is None else only
+        for number, (start, end) in enumerate(self.sentence_ranges):
+            first = len(self.tokens)
+            self.tokens += token_ranges(document.text, start, end)
+            self.windows += _windows(first, len(self.tokens), window, number)
+
+    def segments(self, entity: Entity) -> tuple[Segment, ...]:
+        """The entity in the document's tokens. A boundary inside a token moves outwards."""
+        segments: list[Segment] = []
+        for start, end in entity.fragments:
+            first = bisect_right(self.tokens, start, key=lambda token: token[1])
+            last = bisect_left(self.tokens, end, key=lambda token: token[0])
+            if segments and first <= segments[-1][1]:
+                first = segments.pop()[0]
+            segments.append((first, last))
+        return tuple(segments)
+
+    def fragments(self, segments: Iterable[Segment]) -> tuple[Fragment, ...]:
+        return tuple((self.tokens[first][0], self.tokens[last - 1][1]) for first, last in segments)
+
+    def window_at(self, token: int) -> int:
+        """The index of the window whose core holds this token."""
+        return bisect_right(self.windows, token, key=lambda window: window.core[1])
+
+    def sentences(self) -> list[Sentence]:
+        """A sentence for each window, with the document's entities that lie wholly inside it."""
+        text = self.document.text
+        placed = {Mention(self.segments(entity), entity.label) for entity in self.document.entities}
+        mentions = sorted(m for m in placed if all(start < end for start, end in m.segments))
+        starts = [mention.segments[0][0] for mention in mentions]
+        sentences = []
+        for window in self.windows:
+            first, last = window.tokens
+            nearby = mentions[bisect_left(starts, first) : bisect_left(starts, last)]
+            sentences.append(
+                Sentence(
+                    tuple(text[start:end] for start, end in self.tokens[first:last]),
+                    tuple(shifted(m, -first) for m in nearby if m.segments[-1][1] <= last),
+                )
+            )
+        return sentences
+
+    def annotate(self, found: Iterable[Iterable[Mention]]) -> Document:
+        """The document with its entities replaced by the mentions found in each window."""
+        entities = []
+        for window, mentions in zip(self.windows, found, strict=True):
+            for mention in mentions:
+                segments = shifted(mention, window.tokens[0]).segments
+                if window.owns(segments):
+                    entities.append(Entity(mention.label, self.fragments(segments), score=mention.score))
+        return replace(self.document, entities=entities, annotated=True)
+
+
+def shifted(mention: Mention, by: int) -> Mention:
+    segments = tuple((start + by, end + by) for start, end in mention.segments)
+    return Mention(segments, mention.label, mention.score)
+
+
+def _windows(first: int, last: int, size: int, sentence: int) -> Iterator[Window]:
+    start = core_start = first
+    while start + size < last:
+        core_end = start + (size + size // 2) // 2
+        yield Window((start, start + size), (core_start, core_end), sentence)
+        start, core_start = start + size // 2, core_end
+    yield Window((start, last), (core_start, last), sentence)

@@ -1,0 +1,115 @@
+"""Checking annotated documents and laying them out for training."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from disco_ner.config import Settings
+from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only, split
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.core.model import Model
+from disco_ner.core.sentence import Sentence
+from disco_ner.evaluation import matching
+from disco_ner.evaluation.ceiling import ceiling
+from disco_ner.evaluation.counts import Counts
+from disco_ner.recognizer import annotate
+from disco_ner.text.layout import Layout
+
+log = logging.getLogger(__name__)
+
+_TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
+
+
+@dataclass(frozen=True)
+class Data:
+    documents: Sequence[Document]
+    sentences: Sequence[Sentence]
+    dev: Sequence[Layout]
+
+    def dev_counts(self, model: Model) -> dict[str, Counts]:
+        """The model's strict counts on dev, for all entities and for discontinuous ones."""
+        rules = {"strict": matching.strict, "discontinuous": matching.discontinuous}
+        pairs = list(zip(self.dev, annotate(model, self.dev), strict=True))
+        return {
+            name: sum((rule(gold.document.entities, found.entities) for gold, found in pairs), Counts())
+            for name, rule in rules.items()
+        }
+
+    def digest(self) -> str:
+        """Changes if any text or gold entity does."""
+        digest = hashlib.sha256()
+        for document in chain(self.documents, (layout.document for layout in self.dev)):
+            digest.update(ascii((document.text, [entity.key for entity in document.entities])).encode())
+        return digest.hexdigest()
+
+
+def prepare(
+    documents: Iterable[Document],
+    dev: Iterable[Document] | None,
+    settings: Settings,
+    seed: int,
+    labels: LabelChoice,
+    unannotated: Unannotated,
+) -> Data:
+    """Say what a user should know about the corpus before hours are spent on it."""
+    training = annotated_only(labels.apply(documents), unannotated, "training")
+    if dev is not None:
+        held_out = annotated_only(labels.apply(dev, check=False), unannotated, "dev")
+    elif len({document.text for document in training}) < 2:
+        raise DiscoError("Training needs at least two different documents. Add some, or pass --dev.")
+    else:
+        shares = [1 - settings.dev_share, settings.dev_share]
+        training, held_out = split(training, shares, seed, group=lambda document: document.text)
+        log.info("No dev corpus was given, so %d of the documents are held out as one.", len(held_out))
+
+    layouts, dev_layouts = (_layouts(part, settings) for part in (training, held_out))
+    sentences = [sentence for layout in layouts for sentence in layout.sentences()]
+    if not any(sentence.mentions for sentence in sentences):
+        raise DiscoError("The training sentences hold no entities. Check the corpus with disco-ner inspect.")
+    if not any(layout.document.entities for layout in dev_layouts):
+        raise DiscoError(
+            "The dev documents hold no entities. Pass a --dev that has some, or raise dev_share."
+        )
+    log.info("Training on %s sentences of %s documents.", f"{len(sentences):,}", f"{len(training):,}")
+    log.info("%s", ceiling(layouts, settings))
+    _report_overlap(training, sentences, dev_layouts)
+    known = {entity.label for document in training for entity in document.entities}
+    if unseen := sorted({e.label for document in held_out for e in document.entities} - known):
+        log.warning("These dev labels are not in training and will be missed: %s.", ", ".join(unseen))
+    return Data(training, sentences, dev_layouts)
+
+
+def _layouts(documents: Sequence[Document], settings: Settings) -> list[Layout]:
+    if not settings.discontinuous_sentences_only:
+        return [Layout(document, settings.window) for document in documents]
+    subsets = ((document, matching.discontinuous_sentences(document)) for document in documents)
+    return [
+        Layout(
+            replace(document, entities=matching.within(document.entities, ranges)), settings.window, ranges
+        )
+        for document, ranges in subsets
+    ]
+
+
+def _report_overlap(
+    training: Sequence[Document], sentences: Sequence[Sentence], dev: Sequence[Layout]
+) -> None:
+    texts = {" ".join(document.text.split()) for document in training} - {""}
+    if copies := [layout.document.id for layout in dev if " ".join(layout.document.text.split()) in texts]:
+        log.warning(
+            "%d dev documents have the same text as a training document, which flatters dev scores: %s.",
+            len(copies),
+            some_of(copies),
+        )
+    seen = {sentence.words for sentence in sentences}
+    long = [s.words for layout in dev for s in layout.sentences() if len(s.words) >= _TELLING_LENGTH]
+    if repeats := sum(words in seen for words in long):
+        log.warning(
+            "%d of the %d dev sentences of %d tokens or more are also in training.",
+            repeats,
+            len(long),
+            _TELLING_LENGTH,
+        )

@@ -1,0 +1,70 @@
+"""The entry point for training any model."""
+
+import logging
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from disco_ner import config
+from disco_ner.core.corpus import LabelChoice, Unannotated
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError
+from disco_ner.models.base import pick_device
+from disco_ner.models.build import new_network
+from disco_ner.models.two_stage import CrowdedSentenceWarning
+from disco_ner.recognizer import Recognizer
+from disco_ner.training import adam
+from disco_ner.training.checkpoint import Checkpoint
+from disco_ner.training.data import prepare
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    documents: Iterable[Document],
+    dev: Iterable[Document] | None = None,
+    *,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    labels: str | Sequence[str] | None = None,
+    unannotated: Unannotated = "refuse",
+    seed: int = 1,
+    device: str = "auto",
+    checkpoint: str | Path | None = None,
+    resume: bool = False,
+) -> Recognizer:
+    """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
+
+    `settings` changes some of the preset's. With `checkpoint`, that file holds the run's state after
+    each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
+    """
+    chosen, where = config.resolve(preset, settings), pick_device(device)
+    if resume and checkpoint is None:
+        raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
+    data = prepare(documents, dev, chosen, seed, LabelChoice.parse(labels), unannotated)
+    with torch.random.fork_rng([where] if where.type == "cuda" else []), warnings.catch_warnings():
+        warnings.simplefilter("ignore", CrowdedSentenceWarning)  # a half-trained model crowds any sentence
+        torch.manual_seed(seed % 2**63)
+        network = new_network(chosen, data.sentences).to(where)
+        state = Checkpoint(Path(checkpoint), network.settings, seed, data.digest()) if checkpoint else None
+        progress = adam.fit(network, data, seed, state, resume)
+
+    kept = progress.epochs[progress.best - 1]
+    log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
+    if not kept.merging:
+        missed = "discontinuous entity" if kept.strict.tp else "entity"
+        log.warning("The model found no %s in dev. Train for more epochs, or on more documents.", missed)
+    history = {
+        "preset": preset or config.DEFAULT_PRESET,
+        "seed": seed,
+        "documents": len(data.documents),
+        "entities": sum(len(document.entities) for document in data.documents),
+        "dev_documents": len(data.dev),
+        "dev_scores": {"strict": kept.strict.to_dict(), "discontinuous": kept.discontinuous.to_dict()},
+        "best_epoch": progress.best,
+        "epochs": progress.to_list(),
+    }
+    return Recognizer(network, history)

@@ -1,0 +1,1 @@
+"""Recipes that train and score on known corpora, and their current results."""
