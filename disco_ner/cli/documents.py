@@ -27,12 +27,20 @@ def _with_distinct_inputs(corpora: Sequence[tuple[str, Iterable[Document]]]) -> 
     for name, corpus in corpora:
         for document in corpus:
             if len(corpora) > 1 and homes.setdefault(document.id, name) != name:
-                document, renamed = replace(document, id=f"{Path(name).name}/{document.id}"), renamed + 1
+                document, renamed = replace(document, id=_qualified(name, document.id)), renamed + 1
             yield document
     if renamed:
         log.warning(
-            "%d ids were taken by an earlier input, so their own input's name is put before them.", renamed
+            "%d ids were taken by an earlier input, so their own input's path is put before them.", renamed
         )
+
+
+def _qualified(input: str, id: str) -> str:
+    path = Path(input)
+    parts = path.parent.parts if path.stem == id else path.parts
+    return "/".join(
+        [*(part for part in parts if part not in (path.anchor, "..")), id] if parts else [path.name]
+    )
 
 
 def check_output(output: str | Path | None, inputs: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Word vectors: loading them, and training them on plain text. The only user of gensim."""
 
+import codecs
 import gzip
 import logging
 from collections.abc import Iterable, Sequence
@@ -31,11 +32,15 @@ def load_vectors(path: Path, cap: int, needed: Iterable[str]) -> Vectors:
         raise DiscoError(f"{path}: there is no such file of word vectors. Correct the setting vectors.")
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            first, second = stream.readline(1 << 16).split(), stream.readline(1 << 16).split()
+            first, second = (stream.readline(1 << 16).removeprefix(codecs.BOM_UTF8).split() for _ in range(2))
         header = len(first) == 2 and all(field.isdigit() for field in first)
         binary = header and not _are_numbers(second[1:], int(first[1]))
         loaded = KeyedVectors.load_word2vec_format(
-            str(path.resolve()), binary=binary, no_header=not header, unicode_errors="replace"
+            str(path.resolve()),
+            binary=binary,
+            no_header=not header,
+            encoding="utf-8-sig",
+            unicode_errors="replace",
         )
     except (ValueError, EOFError, IndexError, TypeError, gzip.BadGzipFile):
         raise DiscoError(

@@ -16,7 +16,7 @@ from disco_ner.formats.offsets import Annotation, document_from
 from disco_ner.formats.sources import Source
 
 _ENTITY = re.compile(
-    r"(T\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)(?:\t(.*)| +([^;]?.*))?"
+    r"(T\S*)\s+(\S+) +(\d{1,12} +\d{1,12}(?: *; *\d{1,12} +\d{1,12})*)(?: *\t(.*)| +([^;\t][^\t]*))?"
 )
 _EVENT = re.compile(r"(E\d\S*)\s+\S+?:(\S+).*")
 _ATTRIBUTE = re.compile(r"[AM]\d\S*\s+(\S+)\s+(\S+)(?:\s+(.*))?")

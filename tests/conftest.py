@@ -1,0 +1,82 @@
+import io
+import logging
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import disco_ner
+from disco_ner.cli.app import main
+from experiments.demo import invented_notes
+from tests.samples import TINY
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_thread():
+    """Tiny models gain nothing from threads, and lose much on a busy machine."""
+    import torch
+
+    torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real corpora are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def notes():
+    return invented_notes(150)
+
+
+@pytest.fixture(scope="session")
+def recognizer(notes):
+    return disco_ner.train(notes, preset="paper", settings={**TINY, "epochs": 14}, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def model(recognizer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    recognizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def logged(caplog):
+    caplog.set_level(logging.INFO, "disco_ner")
+    return caplog
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    def run(*arguments, stdin=b""):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stopped.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Write a mapping of names to text or bytes as a folder."""
+
+    def make(contents, name="corpus"):
+        for path, content in contents.items():
+            file = tmp_path / name / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return make

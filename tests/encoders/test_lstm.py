@@ -1,0 +1,28 @@
+import torch
+from torch.testing import assert_close
+
+from disco_ner.encoders.lstm import RunLSTM
+
+
+def torch_reference(run):
+    """The same weights in `nn.LSTM`, whose gates are in another order."""
+    hidden = run.recurrent.shape[1]
+    lstm = torch.nn.LSTM(run.input.shape[1], hidden, bidirectional=True).requires_grad_(False)
+    for direction, suffix in enumerate(("l0", "l0_reverse")):
+        for name, ours in (("weight_ih", run.input), ("weight_hh", run.recurrent), ("bias_ih", run.bias)):
+            write, forget, read, content = ours[direction].detach().T.chunk(4)
+            getattr(lstm, f"{name}_{suffix}").copy_(torch.cat([write, forget, content / 2, read]).squeeze(1))
+        getattr(lstm, f"bias_hh_{suffix}").zero_()
+    return lambda items: lstm(items)[1][0].flatten()
+
+
+def test_shared_runs_equal_a_bilstm_over_each_span_and_series():
+    torch.manual_seed(0)
+    run, items = RunLSTM(5, 4), torch.randn(7, 5)
+    torch.nn.init.normal_(run.bias)
+    reference, spans = torch_reference(run), run.spans(items, 3)
+    for start in range(7):
+        for width in range(min(3, 7 - start)):
+            assert_close(spans[start, width], reference(items[start : start + width + 1]))
+    rows = torch.tensor([[0, 2, 6], [1, 3, 4]])
+    assert_close(run.series(run.project(items), rows), torch.stack([reference(items[row]) for row in rows]))

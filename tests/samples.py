@@ -1,0 +1,51 @@
+"""Invented material that several test modules use."""
+
+import io
+import random
+import zipfile
+from pathlib import Path
+
+from disco_ner import Document, Entity
+from disco_ner.core.sentence import Mention, Sentence
+
+DATA = Path(__file__).with_name("data")
+
+TINY = {
+    "embedding_dim": 32,
+    "word_hidden": 24,
+    "span_hidden": 24,
+    "entity_hidden": 24,
+    "dropout": 0.1,
+    "learning_rate": 0.01,
+    "epochs": 2,
+}
+
+
+def document(text, *entities, id="a", label="D"):
+    """Each entity is a list of fragments."""
+    return Document(id, text, [Entity(label, fragments) for fragments in entities])
+
+
+def keys(documents):
+    return [(d.id, d.text, [entity.key for entity in d.entities]) for d in documents]
+
+
+def zipped(contents):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def random_sentences(count, seed=0, labels=("A", "B")):
+    rng, sentences = random.Random(seed), []
+    for _ in range(count):
+        length = rng.randint(1, 12)
+        words = tuple(rng.choice(["pain", "Hip", "and", "knee", "7", ",", "left"]) for _ in range(length))
+        mentions = set()
+        for _ in range(rng.randint(0, 3)):
+            cuts = sorted(rng.sample(range(length + 1), 2 * rng.randint(1, min(3, (length + 1) // 2))))
+            mentions.add(Mention(tuple(zip(cuts[::2], cuts[1::2], strict=True)), rng.choice(labels)))
+        sentences.append(Sentence(words, tuple(sorted(mentions))))
+    return sentences

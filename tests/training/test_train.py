@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from disco_ner import DiscoError, Document, evaluate, train
+from disco_ner.evaluation.counts import Counts
+from disco_ner.training.checkpoint import Checkpoint
+from disco_ner.training.progress import Epoch, Progress
+from tests.samples import TINY, document
+
+
+def quick(notes, preset="paper", settings=None, device="cpu", **options):
+    return train(
+        notes[:20], notes[20:25], preset=preset, settings=TINY | (settings or {}), device=device, **options
+    )
+
+
+def same_weights(*recognizers):
+    first, second = (recognizer._network.state_dict() for recognizer in recognizers)
+    return all(torch.equal(first[name], second[name]) for name in first)
+
+
+def test_a_seed_repeats_a_run(notes):
+    assert same_weights(quick(notes), quick(notes))
+    assert not same_weights(quick(notes), quick(notes, seed=2))
+
+
+@pytest.mark.parametrize("preset", ["paper"])
+def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp_path, monkeypatch):
+    options = {"preset": preset, "settings": {"epochs": 3}, "checkpoint": tmp_path / "checkpoint"}
+    save = Checkpoint.save
+
+    def save_and_die(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoint, "save", save_and_die)
+        quick(notes, **options)
+    with pytest.raises(DiscoError, match="--resume"):
+        quick(notes, **options)
+    with pytest.raises(DiscoError, match="another seed, corpus"):
+        quick(notes[1:], **options, seed=2, resume=True)
+    assert same_weights(quick(notes, **options, resume=True), quick(notes, preset, {"epochs": 3}))
+
+
+def test_the_kept_model_has_the_reported_dev_score(notes):
+    recognizer = quick(notes, settings={"epochs": 12})
+    score = evaluate(notes[20:25], recognizer.pipe(notes[20:25])).strict
+    assert score.tp > 0
+    assert recognizer.history["dev_scores"]["strict"] == score.to_dict()
+
+
+def test_early_stopping_waits_for_the_merger():
+    def epoch(right, merged):
+        return Epoch(1.0, 1.0, Counts(right, 100 - right, 100 - right), Counts(merged, 0, 10 - merged))
+
+    progress = Progress([epoch(70, 0), *[epoch(60, 0)] * 5])
+    assert not progress.finished(most=20, patience=2)
+    progress.epochs += [epoch(61, 1), epoch(60, 1)]
+    assert (progress.best, progress.finished(20, 2)) == (7, False)
+    progress.epochs.append(epoch(60, 1))
+    assert progress.finished(20, 2)
+
+
+def test_training_first_says_what_the_user_should_know(notes, logged):
+    long = document("a b c d e f g h", [(0, 15)], id="long", label="Disorder")
+    train([*notes[:9], long], [replace(notes[0], id="copy")], preset="paper", settings=TINY)
+    for said in (
+        "cannot express 1 of",
+        "too long",
+        "same text as a training document",
+        "copy",
+        "random word vectors",
+    ):
+        assert said in logged.text
+    assert not any(word in logged.text for word in notes[0].text.split() if len(word) > 5)
+
+
+def test_a_note_that_was_never_annotated_is_not_a_negative_example(notes):
+    corpus = [*notes[:9], Document("bare", "He has fever.", annotated=False)]
+    with pytest.raises(DiscoError, match="bare"):
+        train(corpus, settings=TINY)
+    history = train(corpus, settings=TINY, unannotated="skip").history
+    assert (history["documents"], history["dev_documents"]) == (8, 1)
+
+
+def test_the_papers_setting_keeps_only_sentences_with_a_discontinuous_mention(logged):
+    gold = document("Fever. Hip and knee pain. Cough.", [(0, 5)], [(7, 10), (20, 24)], [(15, 24)])
+    history = train([gold], [gold], settings=TINY | {"discontinuous_sentences_only": True}).history
+    assert "on 1 sentences" in logged.text
+    assert history["dev_scores"]["strict"]["tp"] + history["dev_scores"]["strict"]["fn"] == 2
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+def test_a_run_on_cuda_is_repeatable_and_resumes_on_the_cpu(notes, tmp_path):
+    first = quick(notes, device="cuda", checkpoint=tmp_path / "checkpoint")
+    assert same_weights(first, quick(notes, device="cuda"))
+    resumed = quick(notes, settings={"epochs": 3}, checkpoint=tmp_path / "checkpoint", resume=True)
+    assert resumed.history["epochs"][:2] == first.history["epochs"]
