@@ -10,7 +10,6 @@ TAC ?= $(DATA)/tac2017adr
 CHIA ?= $(DATA)/chia
 
 PRESET ?= paper
-SEEDS ?= 1
 DEVICE ?= auto
 RUNS ?= runs
 VECTORS ?= $(wildcard $(addprefix embeddings/*.,bin vec txt bin.gz vec.gz txt.gz))
@@ -26,12 +25,14 @@ where-chia = --data $(call path,$(CHIA))
 
 several-vectors = $(and $(filter file,$(origin VECTORS)),$(word 2,$(VECTORS)))
 OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choose one with VECTORS=FILE)) \
+	$(addprefix --seed ,$(SEEDS)) $(if $(TYPES),--types $(call path,$(TYPES))) \
+	$(if $(RESULTS),--results $(call path,$(RESULTS))) \
 	--device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
 	$(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) $(if $(LABELS),--labels "$(LABELS)") \
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint $(TRAIN)
+.PHONY: install demo test lint baselines $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -53,4 +54,8 @@ lint: install
 	$(VENV)/bin/lint-imports
 
 $(TRAIN): train-%: install
-	@$(VENV)/bin/python -m experiments.run $* $(where-$*) --preset $(PRESET) $(addprefix --seed ,$(SEEDS)) $(OPTIONS)
+	@$(VENV)/bin/python -m experiments.run $* $(where-$*) --preset $(PRESET) $(OPTIONS)
+
+baselines: install
+	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec, tac, chia, share, or a folder made by disco-ner split))
+	@$(VENV)/bin/python -m experiments.run $(call path,$(CORPUS)) $(where-$(CORPUS)) --baselines $(OPTIONS)

@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -19,6 +19,9 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    model: Literal["two-stage", "crf", "graph"] = "two-stage"
+    encoder: Literal["lstm", "features"] = "lstm"
 
     # Text
     window: int = Field(200, ge=8)
@@ -40,6 +43,18 @@ class Settings(BaseModel):
     max_candidates: int = Field(4096, ge=1)
     shared_encoder: bool = True
 
+    # The baselines
+    scheme: Literal["seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments"] = "seven"
+    graph: Literal["shared", "split"] = "shared"
+    heuristic: Literal["enough", "all"] = "enough"
+
+    # Hand-made features
+    tagger: str | None = None
+    lexicon: str | None = None
+    clusters: int = Field(1000, ge=0)
+    min_feature_count: int = Field(2, ge=1)
+    feature_l2: float = Field(0.5, ge=0)
+
     # Training
     epochs: int = Field(25, ge=1)
     patience: int = Field(6, ge=1)
@@ -49,11 +64,30 @@ class Settings(BaseModel):
     clip: float = Field(3.0, gt=0)
     dev_share: float = Field(0.1, gt=0, lt=1)
 
+    @property
+    def flat(self) -> bool:
+        """Whether the model can never find a discontinuous entity."""
+        return self.scheme.startswith("bio-") if self.model == "crf" else self.max_segments == 1
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether the model's output can be read by either heuristic."""
+        return self.model == "graph" or (self.model == "crf" and self.scheme == "seven")
+
+
+_LBFGS = {"encoder": "features", "epochs": 15, "patience": 3}
 
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "paper": {},
+    "neural-crf": {"model": "crf"},
+    "feature-crf": {"model": "crf", "encoder": "features", "epochs": 1},
+    "feature-graph": {"model": "graph", **_LBFGS},
+    "feature-two-stage": _LBFGS,
 }
 DEFAULT_PRESET = "paper"
+
+DECODING = ("heuristic", "max_candidates")
+"""The settings that may be changed after training."""
 
 
 def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -65,16 +99,31 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
     return validate({**PRESETS[preset], **given})
 
 
+def for_decoding(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    if fixed := sorted(changes.keys() - DECODING):
+        raise DiscoError(f"After training only {' and '.join(DECODING)} can be set, not {', '.join(fixed)}.")
+    return validate({**settings.model_dump(), **changes})
+
+
 def validate(values: Mapping[str, Any]) -> Settings:
     try:
-        return Settings.model_validate(values)
+        settings = Settings.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-    name = str(problem["loc"][0])
-    if problem["type"] != "extra_forbidden":
-        raise DiscoError(f"The setting {name} cannot be {problem['input']!r}. {problem['msg']}.")
-    known = difflib.get_close_matches(name, Settings.model_fields) or list(Settings.model_fields)
-    raise DiscoError(f"There is no setting {name!r}. Choose from: {', '.join(known)}.")
+        name = str(problem["loc"][0])
+        if problem["type"] != "extra_forbidden":
+            raise DiscoError(
+                f"The setting {name} cannot be {problem['input']!r}. {problem['msg']}."
+            ) from None
+        known = difflib.get_close_matches(name, Settings.model_fields) or list(Settings.model_fields)
+        raise DiscoError(f"There is no setting {name!r}. Choose from: {', '.join(known)}.") from None
+    if settings.model == "graph" and settings.encoder != "features":
+        raise DiscoError("The graph model reads hand-made features. Use the preset feature-graph.")
+    if settings.heuristic == "all" and not settings.ambiguous:
+        raise DiscoError("Only the graph, and a CRF with scheme=seven, have a heuristic. Leave it unset.")
+    if (settings.tagger or settings.lexicon) and settings.encoder != "features":
+        raise DiscoError("Only the feature presets use a tagger or a lexicon. Leave them unset.")
+    return settings
 
 
 def overrides_from(file: Path | None, assignments: list[str] | None) -> dict[str, Any]:

@@ -25,9 +25,12 @@ class Recognizer:
         self._history = history
 
     @classmethod
-    def from_pretrained(cls, path: str | Path, *, device: str = "auto") -> Self:
+    def from_pretrained(
+        cls, path: str | Path, *, device: str = "auto", settings: Mapping[str, Any] | None = None
+    ) -> Self:
+        """`settings` may change those that only decoding uses, such as a baseline's `heuristic`."""
         where = pick_device(device)
-        network, history = load_model(Path(path))
+        network, history = load_model(Path(path), settings)
         return cls(network.to(where), history)
 
     def save_pretrained(self, path: str | Path) -> None:

@@ -1,6 +1,7 @@
 """Train on a known corpus and score its test set: `python -m experiments.run --help`."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +12,12 @@ from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.config import overrides_from, resolve
 from disco_ner.core.corpus import LabelChoice
-from experiments import corpora
-from experiments.trial import System, Task, record, run_trial
+from disco_ner.display.reports import markdown
+from experiments import baselines, corpora
+from experiments.concept_types import typed
+from experiments.records import RESULTS, record
+from experiments.round_trips import record_round_trips
+from experiments.trial import System, Task, run_trial
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -25,32 +30,46 @@ def main(
     edition: Annotated[str | None, Option(help="Of ShARe: 2013, 2014 or semeval.")] = None,
     paper_setting: Annotated[bool, Option(help="Only the sentences with a discontinuous mention.")] = False,
     labels: options.Labels = None,
+    types: Annotated[
+        str | None, Option(help="Label by concept: parity, or a file of concept, tab, type.")
+    ] = None,
     preset: str = "paper",
+    all_baselines: Annotated[bool, Option("--baselines", help="Every row of the paper's table.")] = False,
     set_: options.Set = None,
+    vary: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Try each value, on dev only.")] = None,
     seed: Annotated[list[int] | None, Option(help="Repeat it for several runs.")] = None,
     device: options.Device = "auto",
     runs: Annotated[Path, Option(help="Where models and predictions go.")] = Path("runs"),
-    test: Annotated[bool, Option(help="Turn it off while tuning.")] = True,
-    keep: Annotated[bool, Option("--record", help="Keep the scores in experiments/results.")] = False,
+    results: Annotated[Path, Option(help="Where scores are recorded.")] = RESULTS,
+    keep: Annotated[bool, Option("--record", help="Record the scores. --baselines always does.")] = False,
 ) -> None:
-    system = System(preset, overrides_from(None, set_))
-    resolve(system.preset, system.settings)
+    changes = overrides_from(None, set_)
+    resolve(preset, changes)
     splits = corpora.load(corpus, data, cadec_split, edition or ("paper" if paper_setting else None))
     choice = LabelChoice.parse(labels)
-    splits = replace(
-        splits,
-        train=list(choice.apply(splits.train)),
-        dev=list(choice.apply(splits.dev, check=False)),
-        test=list(choice.apply(splits.test, check=False)),
-    )
-    parts = [Path(corpus).resolve().name, edition, *choice.names, "subset" if paper_setting else None]
-    task = Task("-".join(filter(None, parts)).lower(), splits, paper_setting)
-    for number in seed or [1]:
-        result = run_trial(task, system, number, runs, device, test=test)
-        if keep:
-            record(task.name, system.name, number, result)
-    if paper_setting and test:
-        print('The paper\'s score is the row "sentences with a disc. entity".')
+    parts = {n: list(choice.apply(getattr(splits, n), check=n == "train")) for n in ("train", "dev", "test")}
+    train, dev, test = (typed(part, types) if types else part for part in parts.values())
+    words = [Path(corpus).resolve().name, edition, *choice.names, types and Path(types).stem]
+    name = "-".join(filter(None, [*words, "subset" if paper_setting else None])).lower()
+    task = Task(name, replace(splits, train=train, dev=dev, test=test), paper_setting)
+
+    table = 3 if len({entity.label for document in train for entity in document.entities}) > 1 else 2
+    if all_baselines:
+        trials = baselines.trials(table, changes, seed or [1, 2, 3])
+    else:
+        grid = [
+            [(key, v) for v in str(values).split(",")] for key, values in overrides_from(None, vary).items()
+        ]
+        trials = list(product((System(preset, changes | dict(c)) for c in product(*grid)), seed or [1]))
+    for system, number in trials:
+        result = run_trial(task, system, number, runs, device, test=all_baselines or not vary)
+        if keep or all_baselines:
+            record(name, system.name, number, result, results)
+    if all_baselines:
+        if not paper_setting:
+            record_round_trips(name, train, results)
+        print(f"\nTable {table} on {name}, with the counts in {results / name}:\n")
+        print(markdown(baselines.table_rows(name, table, changes, results)))
 
 
 if __name__ == "__main__":

@@ -1,24 +1,25 @@
 """One system trained with one seed on one corpus, and its scores."""
 
-import json
 import logging
 import platform
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from disco_ner import evaluate, train, write
+from disco_ner import Document, Recognizer, evaluate, train, write
+from disco_ner.config import resolve
+from disco_ner.core.document import Fragment
 from disco_ner.display.reports import print_scores
+from disco_ner.evaluation import matching
+from disco_ner.evaluation.scores import Scores
 from disco_ner.models.base import pick_device
 from experiments.splits import Splits
 
 log = logging.getLogger("disco_ner.experiments")
-
-RESULTS = Path(__file__).with_name("results")
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,34 @@ class System:
         changes = (f"{key}={Path(str(value)).name.lower()}" for key, value in sorted(self.settings.items()))
         return "+".join([self.preset, *changes])
 
+    def changed(self, settings: Mapping[str, Any]) -> "System":
+        """A tagger and a lexicon go only to the models that read them."""
+        unread = () if self.preset.startswith("feature") else ("tagger", "lexicon")
+        return System(
+            self.preset, {**self.settings, **{k: v for k, v in settings.items() if k not in unread}}
+        )
+
 
 @dataclass(frozen=True)
 class Task:
-    """A corpus as it is used. With `subset`, training and dev keep Wang & Lu's sentences only."""
+    """A corpus as it is used. With `subset`, only Wang & Lu's sentences are trained on and scored."""
 
     name: str
     splits: Splits
     subset: bool = False
+
+    def score(self, predicted: Iterable[Document]) -> Scores:
+        pairs = list(zip(self.splits.test, predicted, strict=True))
+        if self.subset:
+            ranges = [matching.discontinuous_sentences(gold) for gold, _ in pairs]
+            pairs = [
+                (_within(gold, r), _within(found, r)) for (gold, found), r in zip(pairs, ranges, strict=True)
+            ]
+        return evaluate(*zip(*pairs, strict=True))
+
+
+def _within(document: Document, ranges: list[Fragment]) -> Document:
+    return replace(document, entities=matching.within(document.entities, ranges))
 
 
 def run_trial(
@@ -46,11 +67,14 @@ def run_trial(
 ) -> dict[str, Any]:
     """Training goes on from the checkpoint, so a finished seed is only scored again."""
     folder, splits = runs / task.name / system.name / f"seed-{seed}", task.splits
+    settings: dict[str, Any] = {"discontinuous_sentences_only": task.subset}
+    if task.subset and resolve(system.preset, system.settings).encoder == "lstm":
+        settings |= {"epochs": 150, "patience": 30}  # an epoch of the subset has few steps
     recognizer = train(
         splits.train,
         splits.dev,
         preset=system.preset,
-        settings={**system.settings, "discontinuous_sentences_only": task.subset},
+        settings={**settings, **system.settings},
         seed=seed,
         device=device,
         checkpoint=folder / "model.checkpoint",
@@ -71,21 +95,21 @@ def run_trial(
             shutil.rmtree(folder / "test", ignore_errors=True)
             write(predicted, folder / "test", splits.format)
             log.info("The official scorer takes %s as its -input.", folder / "test" / "pipe")
-        scores = evaluate(splits.test, predicted)
+        scores = task.score(predicted)
         print(f"\nTest scores of {system.name} on {task.name}, seed {seed}:\n")
         print_scores(scores)
-        result["test"] = {name: [row.tp, row.fp, row.fn] for name, row in scores.rows().items()}
+        result["test"] = counts_of(scores)
+        if resolve(system.preset, system.settings).ambiguous:
+            liberal = Recognizer.from_pretrained(
+                folder / "model", device=device, settings={"heuristic": "all"}
+            )
+            result["test, all"] = counts_of(task.score(liberal.pipe(splits.test)))
     log.info("The model is in %s.", folder / "model")
     return result
 
 
-def record(task: str, system: str, seed: int, result: Mapping[str, Any], results: Path = RESULTS) -> None:
-    """Keep a result in its system's file, one seed a line. Counts are [tp, fp, fn]."""
-    file = results / task / f"{system}.json"
-    seeds = (json.loads(file.read_bytes()) if file.exists() else {}) | {str(seed): result}
-    file.parent.mkdir(parents=True, exist_ok=True)
-    lines = ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in sorted(seeds.items()))
-    file.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
+def counts_of(scores: Scores) -> dict[str, list[int]]:
+    return {name: [row.tp, row.fp, row.fn] for name, row in scores.rows().items()}
 
 
 def _hardware(device: str) -> str:

@@ -1,6 +1,7 @@
 """Invented material that several test modules use."""
 
 import io
+import itertools
 import random
 import zipfile
 from pathlib import Path
@@ -49,3 +50,9 @@ def random_sentences(count, seed=0, labels=("A", "B")):
             mentions.add(Mention(tuple(zip(cuts[::2], cuts[1::2], strict=True)), rng.choice(labels)))
         sentences.append(Sentence(words, tuple(sorted(mentions))))
     return sentences
+
+
+def every_shape(length):
+    """Every mention of up to three segments in a sentence of this length."""
+    cuts = (c for size in (2, 4, 6) for c in itertools.combinations(range(length + 1), size))
+    return [tuple(zip(c[::2], c[1::2], strict=True)) for c in cuts]

@@ -84,6 +84,7 @@ def split(
     names = ("train.jsonl", "dev.jsonl", "test.jsonl")
     if any((output / name).exists() for name in names):
         raise DiscoError(f"{output} already holds a split. Name a new folder, so that nothing is lost.")
+    check_output(output, [corpus])
     group = _grouping(group_by, group_by_id)
     documents = list(LabelChoice.parse(labels).apply(read(corpus, from_, encoding=encoding)))
     parts = corpora.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)

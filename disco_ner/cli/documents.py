@@ -18,6 +18,9 @@ log = logging.getLogger(__name__)
 def read_all(paths: Sequence[str], format: str | None, encoding: str | None) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
     corpora = [read(path, format, encoding=encoding) for path in paths]
+    # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.
+    partners = {source.name for corpus in corpora if corpus.format != "text" for source in corpus.sources}
+    corpora = [corpus for corpus in corpora if corpus.format != "text" or corpus.name not in partners]
     return _with_distinct_inputs([(corpus.name, corpus) for corpus in corpora])
 
 
@@ -44,10 +47,14 @@ def _qualified(input: str, id: str) -> str:
 
 
 def check_output(output: str | Path | None, inputs: Iterable[str]) -> None:
-    """An output may not replace an input."""
+    """An output may not replace an input, nor lie in an input folder, where the next run would read it."""
     for path in inputs:
-        if output is not None and path != "-" and Path(output).resolve() == Path(path).resolve():
-            raise DiscoError(f"{output} is also an input. Name another output.")
+        if (
+            output is not None
+            and "-" not in (path, output)
+            and Path(output).resolve().is_relative_to(Path(path).resolve())
+        ):
+            raise DiscoError(f"{output} is also an input, or lies inside one. Name an output elsewhere.")
 
 
 def deliver(documents: Iterable[Document], output: str | None, format: str | None) -> None:

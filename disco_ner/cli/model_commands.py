@@ -1,6 +1,5 @@
 """The commands that train or run a model. Each imports torch only when it needs it."""
 
-import json
 import logging
 import sys
 from pathlib import Path
@@ -15,13 +14,17 @@ from disco_ner.cli.documents import check_output, deliver, read_all
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
-from disco_ner.display.reports import print_scores
 from disco_ner.formats.reading import read
 from disco_ner.text.layout import Layout
 
 log = logging.getLogger(__name__)
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
+
+
+def load_recognizer(folder: Path, device: str, assignments: list[str] | None) -> "disco_ner.Recognizer":
+    changes = configuration.overrides_from(None, assignments)
+    return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
 
 
 def train(
@@ -66,6 +69,7 @@ def predict(
     model: Annotated[Path | None, Option(help="A model folder.")] = None,
     output: options.Output = None,
     to: options.To = None,
+    set_: options.SetDecoding = None,
     device: options.Device = "auto",
     from_: options.From = None,
     encoding: options.Encoding = None,
@@ -78,33 +82,7 @@ def predict(
     check_output(output, inputs or ())
     typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
     documents = read_all(inputs, from_, encoding) if inputs else typed
-    deliver(disco_ner.Recognizer.from_pretrained(model, device=device).pipe(documents), output, to)
-
-
-def evaluate(
-    gold: options.Corpus,
-    predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
-    model: Annotated[Path | None, Option(help="A model to run on the gold's texts instead.")] = None,
-    labels: options.Labels = None,
-    as_json: options.Json = False,
-    unannotated: options.IfUnannotated = "refuse",
-    device: options.Device = "auto",
-    from_: Annotated[str | None, Option("--from", help="The gold's format, if not detected.")] = None,
-    encoding: options.Encoding = None,
-) -> None:
-    """Score predictions, or a model, against gold."""
-    truth = list(read(gold, from_, encoding=encoding))
-    if model is not None and predicted is None:
-        guesses = list(disco_ner.Recognizer.from_pretrained(model, device=device).pipe(truth))
-    elif predicted is not None and model is None:
-        guesses = list(read(predicted, encoding=encoding))
-    else:
-        raise DiscoError("Give either a corpus of predictions or --model.")
-    scores = disco_ner.evaluate(truth, guesses, labels=labels, unannotated=unannotated)
-    if as_json:
-        print(json.dumps(scores.to_dict(), indent=2))
-    else:
-        print_scores(scores)
+    deliver(load_recognizer(model, device, set_).pipe(documents), output, to)
 
 
 def embeddings(
@@ -122,6 +100,8 @@ def embeddings(
     from disco_ner.encoders.vectors import save_vectors, train_vectors
 
     check_output(output, inputs)
+    if output.is_dir():
+        raise DiscoError(f"{output} is a folder. Name a file, such as {output / 'vectors.bin'}.")
     layouts = (Layout(document, _LONGEST_SENTENCE) for document in read_all(inputs, from_, encoding))
     # Interned, a token costs only a pointer.
     sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]

@@ -31,3 +31,8 @@ Preset = Annotated[str | None, Option(help="The named settings to start from; se
 Config = Annotated[Path | None, Option(help="A TOML file of settings.")]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+SetDecoding = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change how a model decodes, such as heuristic=all."),
+]
+GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]

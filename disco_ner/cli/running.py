@@ -20,6 +20,7 @@ def _messages_on_stderr() -> Iterator[None]:
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    logging.getLogger("bs4").addHandler(logging.NullHandler())  # its warning names no file; ours does
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)

@@ -1,5 +1,6 @@
 """Writing a file or folder so that a failure leaves what was there before."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +15,16 @@ def staged(target: Path) -> Iterator[Path]:
     """
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
+    home = target if target.is_dir() else target.parent  # a folder may be a mount of its own
+    with TemporaryDirectory(dir=home, prefix=f".{target.name}.") as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        if draft.is_dir() and target.is_dir():
-            for entry in draft.iterdir():
-                entry.replace(target / entry.name)
-        else:
-            draft.replace(target)
+        moves = (
+            [(entry, target / entry.name) for entry in draft.iterdir()]
+            if home == target
+            else [(draft, target)]
+        )
+        for new, old in moves:
+            if old.exists():
+                shutil.copymode(old, new)  # notes that were private stay so
+            new.replace(old)

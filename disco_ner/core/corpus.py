@@ -5,9 +5,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
-from disco_ner.core.document import Document
+from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError, some_of
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,8 @@ Unannotated = Literal["refuse", "skip", "empty"]
 
 def annotated_only(documents: Iterable[Document], unannotated: Unannotated, role: str) -> list[Document]:
     """The documents that may serve as gold, given what to do with those that have no annotations."""
+    if unannotated not in get_args(Unannotated):
+        raise DiscoError(f"unannotated must be one of: {', '.join(get_args(Unannotated))}.")
     documents = list(documents)
     missing = [document.id for document in documents if not document.annotated]
     if not missing:
@@ -52,10 +54,19 @@ class LabelChoice:
                 raise DiscoError(f"--labels has an empty name in {items!r}. Write it as A,B or OLD=NEW.")
             names[old] = new or names.get(old, old)
             keep_others = keep_others and bool(renames)
+        if chained := sorted(new for new in names.values() if names.get(new, new) != new):
+            raise DiscoError(
+                f"--labels renames both to and from {chained[0]}. Do it in two steps, with convert."
+            )
         return cls(names, keep_others)
+
+    def for_predictions(self) -> Self:
+        """A model may have been trained on the new names, or on the old."""
+        return replace(self, names={new: new for new in self.names.values()} | dict(self.names))
 
     def apply(self, documents: Iterable[Document], *, check: bool = True) -> Iterator[Document]:
         """With `check`, a named label that no document has is an error, raised after the last one."""
+        documents = each_document(documents)
         if not self.names:
             yield from documents
             return
@@ -65,7 +76,7 @@ class LabelChoice:
             kept = [
                 replace(entity, label=self.names.get(entity.label, entity.label))
                 for entity in document.entities
-                if self.keep_others or entity.label in self.names or entity.label in self.names.values()
+                if self.keep_others or entity.label in self.names
             ]
             yield replace(document, entities=kept)
         if check and (absent := sorted(set(self.names) - set(seen))):

@@ -1,7 +1,9 @@
 """Documents and their entities, in character offsets."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import index
+from os import PathLike
 from typing import Any
 
 from disco_ner.core.errors import DiscoError
@@ -26,7 +28,13 @@ class Entity:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "fragments", tuple((start, end) for start, end in self.fragments))
+        try:
+            object.__setattr__(
+                self, "fragments", tuple((index(start), index(end)) for start, end in self.fragments)
+            )
+        except (TypeError, ValueError):
+            raise DiscoError("An entity's fragments must be (start, end) pairs of whole numbers.") from None
+        object.__setattr__(self, "score", None if self.score is None else float(self.score))
         object.__setattr__(self, "concepts", tuple(self.concepts))
 
     @property
@@ -47,17 +55,24 @@ class Entity:
         return tuple(self.fragments), self.label
 
 
+class _NotGiven(tuple[Entity, ...]):
+    """No entities were given, which is not the same as an empty list."""
+
+
+_NOT_GIVEN = _NotGiven()
+
+
 @dataclass(frozen=True)
 class Document:
     """A text and its entities, which are put into canonical form and order on construction.
 
-    `annotated` is false for a text that came without annotations, which is not the same as a text
+    `annotated` is false for a text that came without `entities`, which is not the same as a text
     in which an annotator found nothing. `extra` holds fields that the package only passes through.
     """
 
     id: str
     text: str
-    entities: Sequence[Entity] = ()
+    entities: Sequence[Entity] = _NOT_GIVEN
     annotated: bool = True
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
@@ -70,7 +85,19 @@ class Document:
             entity = replace(entity, fragments=fragments, text=quote(self.text, fragments))
             twin = distinct.get(entity.key)
             distinct[entity.key] = entity if twin is None else _fuse(twin, entity)
+        annotated = bool(distinct) or (self.annotated and self.entities is not _NOT_GIVEN)
+        object.__setattr__(self, "annotated", annotated)
         object.__setattr__(self, "entities", tuple(distinct[key] for key in sorted(distinct)))
+
+
+def each_document(given: Iterable[Document] | Document) -> Iterator[Document]:
+    """What a caller passed as documents, checked as it is read."""
+    for item in [given] if isinstance(given, Document | str | PathLike) else given:
+        if not isinstance(item, Document):
+            raise DiscoError(
+                f"Expected documents, but got a {type(item).__name__}. For a path, pass read(path)."
+            )
+        yield item
 
 
 def quote(text: str, fragments: Iterable[Fragment]) -> str:

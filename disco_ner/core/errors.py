@@ -1,10 +1,21 @@
 """How the package reports problems. No message may quote a document's text."""
 
+import warnings
 from collections.abc import Sequence
 
 
 class DiscoError(Exception):
     """Bad input or a bad request. The message names the place and the remedy."""
+
+
+class CrowdedSentenceWarning(UserWarning):
+    """A sentence had more candidates than the model's setting `max_candidates`."""
+
+
+def warn_of_crowding() -> None:
+    """Python shows this once, however many sentences raise it."""
+    message = "A sentence had so many segments that not every combination was tried (setting max_candidates)."
+    warnings.warn(message, CrowdedSentenceWarning, stacklevel=1)
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

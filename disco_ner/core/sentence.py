@@ -20,6 +20,8 @@ class Mention:
 class Sentence:
     words: tuple[str, ...]
     mentions: tuple[Mention, ...] = ()
+    note_kind: str = ""
+    section: str = ""
 
 
 def reach(segments: int, size: int, budget: int) -> int:

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from disco_ner.evaluation.comparison import Comparison, Estimate
 from disco_ner.evaluation.counts import Counts
 from disco_ner.evaluation.scores import Scores
 from disco_ner.evaluation.statistics import Census, Statistics
@@ -57,3 +58,22 @@ def print_statistics(statistics: Statistics) -> None:
     print_table(["", "all", _SUBSET], zip(names, *columns, strict=True))
     print_table(["label", "entities"], statistics.labels.items())
     print(statistics.ceiling)
+
+
+def comparison_table(comparison: Comparison) -> list[list[str]]:
+    """The header and rows."""
+
+    def cells(estimate: Estimate) -> list[str]:
+        (low, high), p = estimate.interval, estimate.p_value
+        chance = "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+        return [f"{100 * estimate.counts.f1:.1f} [{100 * low:.1f}, {100 * high:.1f}]", chance]
+
+    rows = [
+        [name, *(cell for e in row.values() for cell in cells(e))] for name, row in comparison.systems.items()
+    ]
+    return [["system", "all", "p", "discontinuous", "p", "overlapping", "p"], *rows]
+
+
+def markdown(rows: Iterable[Sequence[object]]) -> str:
+    header, *body = ([str(cell).replace("|", r"\|") for cell in row] for row in rows)
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *body))

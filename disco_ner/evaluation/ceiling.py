@@ -8,6 +8,7 @@ from typing import Any
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Mention, Sentence, reach
+from disco_ner.schemes.roundtrip import round_trip
 from disco_ner.text.layout import Layout, shifted
 
 REASONS = {
@@ -17,6 +18,7 @@ REASONS = {
     "long_segment": "a segment is too long (setting max_segment_length)",
     "many_segments": "it has too many segments (setting max_segments)",
     "crowded": "its sentence has too many candidates (setting max_candidates)",
+    "ambiguous": "its tags or graph are read back as something else (settings scheme, graph, heuristic)",
 }
 
 
@@ -49,6 +51,7 @@ def ceiling(layouts: Iterable[Layout], settings: Settings) -> Ceiling:
 
 def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:
     sentences = layout.sentences()
+    recovered = [] if settings.model == "two-stage" else round_trip(settings, sentences)
     for entity in layout.document.entities:
         segments = layout.segments(entity)
         first, last = segments[0][0], segments[-1][1] - 1
@@ -62,7 +65,10 @@ def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:
             yield "beyond_window"
         else:
             mention = shifted(Mention(segments, entity.label), -window.tokens[0])
-            yield _two_stage_limit(mention, sentences[index], settings)
+            if settings.model == "two-stage":
+                yield _two_stage_limit(mention, sentences[index], settings)
+            else:
+                yield None if mention in recovered[index] else "ambiguous"
 
 
 def _two_stage_limit(mention: Mention, sentence: Sentence, settings: Settings) -> str | None:

@@ -81,7 +81,7 @@ def paired(
     usable = annotated_only(truths.values(), unannotated, "gold")
     if not usable:
         raise DiscoError("The gold corpus has no annotated documents. Check its path.")
-    guesses = _by_id(choice.apply(predicted, check=False), "predicted")
+    guesses = _by_id(choice.for_predictions().apply(predicted, check=False), "predicted")
     missing = [truth.id for truth in usable if truth.id not in guesses]
     unknown = [id for id in guesses if id not in truths]
     if missing or unknown:

@@ -86,8 +86,9 @@ def _annotations(source: Source, notices: Notices) -> list[Annotation]:
     for place, target, *_ in (*attributes, *concepts):
         if triggers.get(target, target) not in found:
             notices.add("attributes and concepts that belong to no entity, left out", place)
-    for _, target, name, value in attributes:
-        attributes_of[triggers.get(target, target)][name] = value
+    for place, target, name, value in attributes:
+        if attributes_of[triggers.get(target, target)].setdefault(name, value) != value:
+            notices.add("second values of an attribute, left out", place)
     for _, target, concept in concepts:
         concepts_of[triggers.get(target, target)].append({"id": concept})
     return [

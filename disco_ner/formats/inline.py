@@ -17,8 +17,10 @@ def recognises(source: Source) -> bool:
         return False
     lines = [line.strip() for line in split_lines(source.head().lstrip())]
     # Most, not all: a damaged line should get this format's error, not make the file plain text.
-    written = [line for line in lines[1::3] if line]
-    fitting = sum(bool(_MENTIONS.fullmatch(line)) for line in written)
+    written = [(text, line) for text, line in zip(lines[::3], lines[1::3], strict=False) if line]
+    fitting = sum(
+        bool(_MENTIONS.fullmatch(line)) and _entities(text, line) is not None for text, line in written
+    )
     return bool(fitting) and fitting * 2 >= len(written) and not any(lines[2:7:3])
 
 
@@ -36,26 +38,25 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 continue
             number, mentions = next(lines, (0, ""))
             place = f"{source}:{number}"
-            if mentions and not _MENTIONS.fullmatch(mentions):
+            entities = _entities(text, mentions) if not mentions or _MENTIONS.fullmatch(mentions) else None
+            if entities is None:
                 raise DiscoError(
-                    f"{place}: the line after a sentence must be blank or hold mentions such as "
-                    "0,0,3,3 ADR|0,1 ADR. Correct it, or pass --from text if this is a plain note."
+                    f"{place}: the line after a sentence must be blank or hold mentions such as 0,0,3,3 ADR|0,1 ADR, "
+                    "whose indices count its tokens from 0. Correct it, or pass --from text for plain notes."
                 )
             sentences += 1
-            entities = [_entity(text, mention, place) for mention in mentions.split("|") if mention]
             document = Document(f"{source.id}.{sentences}", text, entities)
             notices.add("repeated annotations, merged", place, len(entities) - len(document.entities))
             yield document
 
 
-def _entity(text: str, mention: str, place: str) -> Entity:
-    tokens = [match.span() for match in re.finditer(r"[^ \t]+", text)]
-    written, label = mention.split()
-    indices = [int(index) for index in written.split(",")]
-    pairs = list(zip(indices[::2], indices[1::2], strict=True))
-    if not all(first <= last < len(tokens) for first, last in pairs):
-        raise DiscoError(
-            f"{place}: the mention {written} does not fit its sentence of {len(tokens)} tokens. "
-            "Indices count from 0 and include the last token."
-        )
-    return Entity(label, [(tokens[first][0], tokens[last][1]) for first, last in pairs])
+def _entities(text: str, mentions: str) -> list[Entity] | None:
+    """None if an index does not fit the sentence."""
+    tokens, entities = [match.span() for match in re.finditer(r"[^ \t]+", text)], []
+    for written, label in (mention.split() for mention in mentions.split("|") if mention):
+        indices = [int(index) for index in written.split(",")]
+        pairs = list(zip(indices[::2], indices[1::2], strict=True))
+        if not all(first <= last < len(tokens) for first, last in pairs):
+            return None
+        entities.append(Entity(label, [(tokens[first][0], tokens[last][1]) for first, last in pairs]))
+    return entities

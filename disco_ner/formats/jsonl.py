@@ -40,17 +40,17 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
 def _document(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:
     _require(isinstance(record, dict), place, "each line must be one JSON object")
     id, text, entities = record.pop("id", None), record.pop("text", None), record.pop("entities", None)
-    annotated = record.pop("annotated", True)
+    # Any other use of the field "annotated" is the user's own, and passes through.
+    annotated = (
+        record.pop("annotated") if record.get("annotated") is False and not entities else entities is not None
+    )
     _require(isinstance(text, str), place, 'the field "text" must be there, and be a string')
     _require(id is None or type(id) in (str, int), place, '"id" must be a string or a whole number')
     _require(entities is None or isinstance(entities, list), place, '"entities" must be a list')
-    _require(isinstance(annotated, bool), place, '"annotated" must be true or false')
     annotations = [_annotation(entity, place) for entity in entities or ()]
     id = fallback_id if id is None else str(id)
     document = document_from(id, text, annotations, notices, extra=record, counting_is_known=True)
-    return (
-        document if entities or (annotated and entities is not None) else replace(document, annotated=False)
-    )
+    return document if annotated else replace(document, annotated=False)
 
 
 def _annotation(record: Any, place: str) -> Annotation:

@@ -1,14 +1,17 @@
 """From annotations as a file wrote them to a document, settling how their offsets were counted."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import accumulate, product
 from typing import Any
 
 from disco_ner.core.document import Document, Entity, Fragment, fragment_problem
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
 from disco_ner.text.tokens import token_ranges
+
+_CR_OF_CRLF = "\ufffe"  # not a character, so no text holds it
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,8 @@ def _recounted(text: str, annotations: Sequence[Annotation], quoted: bool, notic
     best_fit = fit(best)
     if best_fit < len(annotations):
         written = best
-        for name, positions in _countings(text, quoted):
-            moved = [replace(e, fragments=_moved(e.fragments, positions)) for e in written]
+        for name, counted in _countings(text, quoted):
+            moved = [replace(e, fragments=_moved(e.fragments, counted)) for e in written]
             if (moved_fit := fit(moved)) > best_fit and moved_fit * 2 >= len(annotations):
                 best, best_fit, repair = moved, moved_fit, name
     if repair:
@@ -79,31 +82,26 @@ def _token_edges(text: str) -> tuple[set[int], set[int]]:
 
 
 def _countings(text: str, quoted: bool) -> Iterator[tuple[str, list[int]]]:
-    """Each other way to count, as a name and the true position of each of its offsets."""
+    """Each other way to count, as a name and the offset that it gives each position in the text."""
     units = {"": ""}
     if quoted and not text.isascii():
         units |= {"in UTF-16 units": "utf-16-le", "in UTF-8 bytes": "utf-8"}
     line_ends = ["", "without CR"] if "\r\n" in text else ["", "with CR"]
+    marked = text.replace("\r\n", _CR_OF_CRLF + "\n")
     marks = [0, 1, 3] if quoted else [0]
     for mark, line_end, (unit, codec) in product(marks, line_ends, units.items()):
         if not (mark or line_end or unit):
             continue
-        positions = [0] * mark
-        for at, character in enumerate(text):
-            width = len(character.encode(codec, "replace")) // len(" ".encode(codec)) if codec else 1
-            if character == "\n" and line_end == "with CR":
-                width += 1
-            elif character == "\n" and line_end and text[at - 1 : at] == "\r":
-                width = 0
-            positions += [at] * width
+        widths = {
+            c: len(c.encode(codec, "replace")) // len(" ".encode(codec)) if codec else 1 for c in set(text)
+        }
+        widths |= {_CR_OF_CRLF: int(not line_end), "\n": 1 + (line_end == "with CR")}
         name = " and ".join(filter(None, [unit, line_end, "with a byte-order mark" if mark else ""]))
-        yield name, [*positions, len(text)]
+        yield name, list(accumulate(map(widths.__getitem__, marked), initial=mark))
 
 
-def _moved(fragments: Sequence[Fragment], positions: list[int]) -> Sequence[Fragment]:
-    if all(0 <= offset < len(positions) for fragment in fragments for offset in fragment):
-        return [(positions[start], positions[end]) for start, end in fragments]
-    return fragments
+def _moved(fragments: Sequence[Fragment], counted: list[int]) -> Sequence[Fragment]:
+    return [(bisect_left(counted, start), bisect_left(counted, end)) for start, end in fragments]
 
 
 def _quotes(text: str, fragments: Sequence[Fragment], quote: str) -> bool:

@@ -64,7 +64,8 @@ def read(path: str | Path, format: str | None = None, *, encoding: str | None = 
     sources = sources_in(path, encoding)
     if len(sources) == 1 and sources[0].name in (str(Path(path)), "<stdin>"):
         format = format or _detect(path, sources) or _plain_file(sources[0])
-        return Corpus(sources[0].name, format, [*sources, *_partners(Path(path), format, encoding)])
+        partners = _partners(Path(path), format, encoding) if Path(path).is_file() else []
+        return Corpus(sources[0].name, format, [*sources, *partners])
     format = format or _detect(path, sources) or "text"
     used: dict[bool, list[Source]] = {True: [], False: []}
     for source in sources:
@@ -106,10 +107,15 @@ def _plain_file(source: Source) -> str:
 
 def _partners(file: Path, format: str, encoding: str | None) -> list[Source]:
     """The other half of a document that was named by one of its two files."""
-    if format not in ("brat", "share") or not file.is_file():
+    if format not in ("brat", "share"):
         return []
-    identity = share.report_id if format == "share" else lambda name: Path(name).stem
-    beside = [
-        f for f in file.parent.iterdir() if f.name != file.name and identity(f.name) == identity(file.name)
-    ]
-    return [s for f in beside if f.is_file() for s in sources_in(f, encoding) if READERS[format].uses(s)]
+    stem = share.report_id(file.name) if format == "share" else file.stem
+    endings = (".txt", ".text", ".pipe", ".pipe.txt") if format == "share" else (".txt", ".ann")
+    found = []
+    for ending in endings:
+        beside = next(
+            (f for e in (ending, ending.upper()) if (f := file.with_name(stem + e)).is_file()), None
+        )
+        if beside and not beside.samefile(file):
+            found += sources_in(beside, encoding)
+    return found

@@ -46,7 +46,9 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 names.setdefault(report_id(name), name)
     for id, found in annotations.items():
         if id not in files and found:
-            raise DiscoError(f"{found[0].place}: the report {names[id]} is missing. Add it to the corpus.")
+            raise DiscoError(
+                f"{found[0].place}: the report that this names is missing. Add it to the corpus."
+            )
     for id, copies in sorted(files.items()):
         texts = {source.text(notices): source for source in copies}
         if len(texts) > 1 and "" in texts:  # a gold file with no lines, under its report's name

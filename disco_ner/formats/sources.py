@@ -59,7 +59,7 @@ class Source:
 
     def head(self) -> str:
         """The first lines, for telling formats apart."""
-        return self._decode(self._first_lines())[0]
+        return self._decode(self._first_lines(), leniently=True)[0]
 
     def lines(self, notices: Notices) -> Iterator[tuple[str, str]]:
         """Each line that is not blank, with its place as `file:line`, streamed."""
@@ -83,11 +83,13 @@ class Source:
         # Drop half a UTF-16 line end.
         return lines.removesuffix(b"\n") if len(lines) % 2 else lines
 
-    def _decode(self, data: bytes) -> tuple[str, str]:
+    def _decode(self, data: bytes, *, leniently: bool = False) -> tuple[str, str]:
         if not data:
             return "", "utf-8"
         if self.encoding is None:
             guess = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+            if guess.contains_replacement_characters and not leniently:
+                raise DiscoError(f"{self}: this is not UTF-8, UTF-16 or Windows-1252 text. Pass --encoding.")
             return guess.unicode_markup or "", guess.original_encoding or "utf-8"
         try:
             return data.decode(self.encoding).removeprefix("\ufeff"), self.encoding

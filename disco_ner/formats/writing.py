@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from disco_ner.core.atomic import staged
-from disco_ner.core.document import Document
+from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats import brat, jsonl, share
 from disco_ner.formats.notices import Notices
@@ -26,7 +26,7 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
     Unless a format is given, `.jsonl` means JSONL, no extension means a brat folder, and `-` means
     JSONL on standard output. A file is replaced; a folder must be new or empty.
     """
-    documents = [documents] if isinstance(documents, Document) else documents
+    documents = each_document(documents)
     target, to_stdout = Path(path), str(path) == "-"
     format = format or ("jsonl" if to_stdout else _BY_SUFFIX.get(target.suffix.lower()))
     if format not in WRITERS:

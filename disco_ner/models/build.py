@@ -7,9 +7,14 @@ from pathlib import Path
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import Tables
-from disco_ner.encoders.vectors import load_vectors
+from disco_ner.encoders.features import feature_tables
+from disco_ner.encoders.vectors import Vectors, load_vectors, train_vectors
 from disco_ner.encoders.words import WordEncoder, word_tables
+from disco_ner.formats.lexicon import read_lexicon
 from disco_ner.models.base import Network
+from disco_ner.models.crf import CRF, tag_tables
+from disco_ner.models.feature_two_stage import FeatureTwoStage
+from disco_ner.models.graph import GraphModel
 from disco_ner.models.neural_two_stage import NeuralTwoStage
 
 log = logging.getLogger(__name__)
@@ -17,22 +22,48 @@ log = logging.getLogger(__name__)
 
 def empty_network(settings: Settings, tables: Tables) -> Network:
     """A model of the right shape to take stored weights."""
-    return NeuralTwoStage(settings, tables)
+    if settings.model == "crf":
+        return CRF(settings, tables)
+    if settings.model == "graph":
+        return GraphModel(settings, tables)
+    return (
+        FeatureTwoStage(settings, tables)
+        if settings.encoder == "features"
+        else NeuralTwoStage(settings, tables)
+    )
 
 
 def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
     """An untrained model with the labels and words of its training sentences."""
     vectors = None
-    if settings.vectors is None:
-        log.info("Starting from random word vectors. Pre-trained ones usually help: --set vectors=FILE.")
-    else:
-        file = Path(settings.vectors).expanduser()
-        vectors = load_vectors(file, settings.max_vectors, {word for s in sentences for word in s.words})
-        # The model keeps the vectors themselves, and of their path only the name.
-        settings = settings.model_copy(update={"vectors": file.name, "embedding_dim": vectors.table.shape[1]})
-    labels = sorted({mention.label for sentence in sentences for mention in sentence.mentions})
-    network = empty_network(settings, {"labels": labels, **word_tables(sentences, settings, vectors)})
+    if settings.vectors:
+        needed = {word for sentence in sentences for word in sentence.words}
+        vectors = load_vectors(Path(settings.vectors).expanduser(), settings.max_vectors, needed)
+        settings = settings.model_copy(update={"embedding_dim": vectors.table.shape[1]})
+    tables = {
+        "labels": sorted({mention.label for sentence in sentences for mention in sentence.mentions}),
+        **(tag_tables(sentences, settings) if settings.model == "crf" else {}),
+        **_encoder_tables(settings, sentences, vectors),
+    }
+    # The model keeps what these files hold, and of their paths only the name.
+    names = {key: Path(path).name for key in ("vectors", "lexicon") if (path := getattr(settings, key))}
+    network = empty_network(settings.model_copy(update=names), tables)
     for module in network.modules():
         if vectors and isinstance(module, WordEncoder):
             module.start_from(vectors)
     return network
+
+
+def _encoder_tables(settings: Settings, sentences: Sequence[Sentence], vectors: Vectors | None) -> Tables:
+    if settings.encoder == "lstm":
+        if vectors is None:
+            log.info("Starting from random word vectors. Pre-trained ones usually help: --set vectors=FILE.")
+        return word_tables(sentences, settings, vectors)
+    lexicon = read_lexicon(Path(settings.lexicon).expanduser()) if settings.lexicon else []
+    if vectors is None:
+        log.info(
+            "Clustering words by the training text alone. --set vectors=FILE would use pre-trained vectors."
+        )
+        text = [[word.lower() for word in sentence.words] for sentence in sentences]
+        vectors = train_vectors(text, 50, epochs=10, min_count=1, seed=1)
+    return feature_tables(sentences, settings, vectors, lexicon)

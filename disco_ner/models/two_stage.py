@@ -1,6 +1,5 @@
 """The two stages, apart from how they are scored: extract segments, then merge them into mentions."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
@@ -8,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from disco_ner.core.errors import warn_of_crowding
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.encoders.base import Inputs
 from disco_ner.models.base import Batch, Network
@@ -18,10 +18,6 @@ Merger = Callable[[Segments], Callable[[Tensor], Tensor]]
 """Given a batch's segments, a function from a [C, size] table of candidates to their [C] logits."""
 
 _CANDIDATES_AT_ONCE = 8192
-
-
-class CrowdedSentenceWarning(UserWarning):
-    """A sentence had more candidates than the model's setting `max_candidates`."""
 
 
 class TwoStage(Network, ABC):
@@ -83,12 +79,7 @@ class TwoStage(Network, ABC):
             segments, batch.packing, self.settings.max_segments, self.settings.max_candidates
         )
         if pruned:
-            warnings.warn(
-                "A sentence had so many segments that only near ones were tried together "
-                "(setting max_candidates).",
-                CrowdedSentenceWarning,
-                stacklevel=1,
-            )
+            warn_of_crowding()
         logits_of = merger(segments)
         marginals = segments.pick(hypergraph.marginals())  # [S]
         first = batch.packing.position[segments.start]

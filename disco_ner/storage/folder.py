@@ -41,7 +41,7 @@ def save_model(network: Network, history: Mapping[str, Any], folder: Path) -> No
         (draft / CARD).write_text(card(network.settings, network.labels, history), encoding="utf-8")
 
 
-def load_model(folder: Path) -> tuple[Network, Mapping[str, Any]]:
+def load_model(folder: Path, changes: Mapping[str, Any] | None = None) -> tuple[Network, Mapping[str, Any]]:
     """The model, on the CPU, and the record of its training."""
     if not (folder / CONFIG).is_file():
         raise DiscoError(
@@ -54,9 +54,8 @@ def load_model(folder: Path) -> tuple[Network, Mapping[str, Any]]:
             or stored["settings"].keys() - config.Settings.model_fields
         ):
             raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
-        network = empty_network(
-            config.validate(stored["settings"]), json.loads((folder / TABLES).read_bytes())
-        )
+        settings = config.for_decoding(config.validate(stored["settings"]), changes or {})
+        network = empty_network(settings, json.loads((folder / TABLES).read_bytes()))
         network.load_state_dict(load_file(folder / WEIGHTS))
         return network, stored["training"]
     except (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from disco_ner.core.document import Document, Entity, Fragment
 from disco_ner.core.sentence import Mention, Segment, Sentence
+from disco_ner.text.sections import Sections
 from disco_ner.text.sentences import sentence_ranges
 from disco_ner.text.tokens import token_ranges
 
@@ -61,7 +62,7 @@ class Layout:
 
     def sentences(self) -> list[Sentence]:
         """A sentence for each window, with the document's entities that lie wholly inside it."""
-        text = self.document.text
+        text, sections = self.document.text, Sections(self.document)
         placed = {Mention(self.segments(entity), entity.label) for entity in self.document.entities}
         mentions = sorted(m for m in placed if all(start < end for start, end in m.segments))
         starts = [mention.segments[0][0] for mention in mentions]
@@ -73,6 +74,8 @@ class Layout:
                 Sentence(
                     tuple(text[start:end] for start, end in self.tokens[first:last]),
                     tuple(shifted(m, -first) for m in nearby if m.segments[-1][1] <= last),
+                    sections.kind,
+                    sections.at(self.tokens[first][0]),
                 )
             )
         return sentences

@@ -44,10 +44,10 @@ def _wraps(raw_lines: list[str]) -> list[bool]:
         ends_as_prose = bool(_SENTENCE_END.search(following)) or (wraps[at + 1] and ends_as_prose)
         if not line or not following or rows[at] or rows[at + 1] or _LIST_ITEM.match(following):
             continue
+        if line.endswith(":") or _HEADING.match(following):
+            continue
         if _UNFINISHED.search(line):
             wraps[at] = True
-        elif line.endswith(":") or _HEADING.match(following):
-            continue
         elif following[0].islower():
             wraps[at] = ends_as_prose or widths[at] >= _NARROWEST
         else:

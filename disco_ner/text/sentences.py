@@ -17,10 +17,11 @@ def sentence_ranges(text: str) -> list[Fragment]:
     ranges = []
     for start, end in blocks(text):
         block = _BLANKED.sub(" ", text[start:end])
-        cuts = [0]
+        cuts, seen = [0], 0
         for boundary in sentencex.get_sentence_boundaries("en", block)[:-1]:
-            if not _NO_WORD.fullmatch(block, cuts[-1], boundary["end_index"]):
+            if not _NO_WORD.fullmatch(block, seen, boundary["end_index"]):
                 cuts.append(boundary["end_index"])
+            seen = boundary["end_index"]
         for left, right in zip(cuts, [*cuts[1:], len(block)], strict=True):
             piece = text[start + left : start + right]
             if piece.strip():

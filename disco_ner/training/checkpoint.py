@@ -54,14 +54,16 @@ class Checkpoint:
             return Progress(), {}
         record, settings, progress = self._record()
         if not resume:
-            if not progress.finished(settings.epochs, settings.patience):
+            if not progress.finished(settings):
                 raise DiscoError(
                     f"{self.path} holds an unfinished run of {len(progress.epochs)} epochs. Pass --resume to "
                     "go on with it, or delete it to start again."
                 )
             return Progress(), {}
         changed = [n for n, value in self.settings if n not in _MAY_CHANGE and value != getattr(settings, n)]
-        changed += [name for name in ("seed", "corpus") if record.get(name) != getattr(self, name)]
+        changed += ["seed"] * (record.get("seed") != self.seed)
+        if record.get("corpus") != self.corpus and not changed:
+            changed.append("corpus, vector file or lexicon")
         if changed:
             raise DiscoError(
                 f"{self.path} is from a run with another {', '.join(changed)}. Repeat that run's command, "

@@ -15,6 +15,7 @@ from disco_ner.core.sentence import Sentence
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.ceiling import ceiling
 from disco_ner.evaluation.counts import Counts
+from disco_ner.models.base import Network
 from disco_ner.recognizer import annotate
 from disco_ner.text.layout import Layout
 
@@ -38,9 +39,11 @@ class Data:
             for name, rule in rules.items()
         }
 
-    def digest(self) -> str:
-        """Changes if any text or gold entity does."""
-        digest = hashlib.sha256()
+    def digest(self, network: Network) -> str:
+        """Changes if any text or gold entity does, or anything that the model took from other files."""
+        digest = hashlib.sha256(ascii(network.tables).encode())
+        for fixed in network.buffers():
+            digest.update(fixed.cpu().numpy().tobytes())
         for document in chain(self.documents, (layout.document for layout in self.dev)):
             digest.update(ascii((document.text, [entity.key for entity in document.entities])).encode())
         return digest.hexdigest()
@@ -74,6 +77,10 @@ def prepare(
             "The dev documents hold no entities. Pass a --dev that has some, or raise dev_share."
         )
     log.info("Training on %s sentences of %s documents.", f"{len(sentences):,}", f"{len(training):,}")
+    if empty := [document.id for document in training if not document.entities]:
+        log.info(
+            "%d of them hold no entities, and teach the model to find none: %s.", len(empty), some_of(empty)
+        )
     log.info("%s", ceiling(layouts, settings))
     _report_overlap(training, sentences, dev_layouts)
     known = {entity.label for document in training for entity in document.entities}

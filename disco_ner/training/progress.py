@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from disco_ner.config import Settings
 from disco_ner.evaluation.counts import Counts
 
 
@@ -22,8 +23,8 @@ class Epoch:
         return self.strict.tp > 0 and (self.discontinuous.tp > 0 or self.discontinuous.fn == 0)
 
     @property
-    def merit(self) -> tuple[bool, float]:
-        return self.merging, 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
+    def merit(self) -> float:
+        return 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
 
 
 @dataclass
@@ -35,13 +36,14 @@ class Progress:
         """The number, from 1, of the epoch to keep. Of equals the latest, which has learnt most."""
         return max(range(1, len(self.epochs) + 1), key=lambda number: (self.epochs[number - 1].merit, number))
 
-    def finished(self, most: int, patience: int) -> bool:
-        if len(self.epochs) >= most:
+    def finished(self, settings: Settings) -> bool:
+        if len(self.epochs) >= settings.epochs:
             return True
-        if not any(epoch.merging for epoch in self.epochs):
+        working = [at for at, epoch in enumerate(self.epochs) if epoch.merging or settings.flat]
+        if not working:
             return False
         merits = [epoch.merit for epoch in self.epochs]
-        return len(merits) - 1 - merits.index(max(merits)) >= patience
+        return len(merits) - 1 - max(working[0], merits.index(max(merits))) >= settings.patience
 
     def to_list(self) -> list[dict[str, Any]]:
         return [asdict(epoch) for epoch in self.epochs]

@@ -11,14 +11,17 @@ import torch
 from disco_ner import config
 from disco_ner.core.corpus import LabelChoice, Unannotated
 from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
+from disco_ner.core.errors import CrowdedSentenceWarning, DiscoError
 from disco_ner.models.base import pick_device
 from disco_ner.models.build import new_network
-from disco_ner.models.two_stage import CrowdedSentenceWarning
 from disco_ner.recognizer import Recognizer
-from disco_ner.training import adam
+from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
+from disco_ner.training.crfsuite import CRFSuite
 from disco_ner.training.data import prepare
+from disco_ner.training.lbfgs import LBFGS
+from disco_ner.training.learner import Learner
+from disco_ner.training.loop import fit
 
 log = logging.getLogger(__name__)
 
@@ -49,12 +52,14 @@ def train(
         warnings.simplefilter("ignore", CrowdedSentenceWarning)  # a half-trained model crowds any sentence
         torch.manual_seed(seed % 2**63)
         network = new_network(chosen, data.sentences).to(where)
-        state = Checkpoint(Path(checkpoint), network.settings, seed, data.digest()) if checkpoint else None
-        progress = adam.fit(network, data, seed, state, resume)
+        state = (
+            Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network)) if checkpoint else None
+        )
+        progress = fit(_learner(chosen)(network, data.sentences), data, seed, state, resume)
 
     kept = progress.epochs[progress.best - 1]
     log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
-    if not kept.merging:
+    if not kept.merging and not (kept.strict.tp and chosen.flat):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
         log.warning("The model found no %s in dev. Train for more epochs, or on more documents.", missed)
     history = {
@@ -68,3 +73,9 @@ def train(
         "epochs": progress.to_list(),
     }
     return Recognizer(network, history)
+
+
+def _learner(settings: config.Settings) -> type[Learner]:
+    if settings.encoder != "features":
+        return Adam
+    return CRFSuite if settings.model == "crf" else LBFGS

@@ -73,6 +73,9 @@ def test_split_groups_by_part_of_the_id(cli, corpus, notes, tmp_path):
     [
         ("convert nowhere", "no such file"),
         ("convert notes -o notes", "also an input"),
+        ("convert notes -o notes/all.jsonl", "lies inside"),
+        ("convert notes --labels Disorder=A,A=B", "two steps"),
+        ("embeddings notes -o .", "is a folder"),
         ("convert notes -o out.pdf", "--to"),
         ("convert notes --to brat", "-o"),
         ("convert notes --encoding martian", "--encoding"),
@@ -92,3 +95,7 @@ def test_a_mistake_is_one_message_and_leaves_nothing_behind(arguments, said, cli
     assert (result.code, result.out, result.err.count("Error: ")) == (1, "", 1)
     assert said in result.err.partition("Error: ")[2]
     assert list(corpus.parent.iterdir()) == [corpus]
+
+
+def test_a_shell_glob_gives_each_brat_note_once(cli, corpus):
+    assert cli("convert", *sorted(corpus.iterdir())).out == cli("convert", corpus).out

@@ -12,7 +12,7 @@ LABELLED = [
 
 @pytest.mark.parametrize(
     ("choice", "labels"),
-    [(None, "ABC"), ("A, C", "AC"), ("A=X", "XBC"), ("A=X,B", "XB"), ("A=X,A", "X"), (["A=B", "B=A"], "BAC")],
+    [(None, "ABC"), ("A, C", "AC"), ("A=X", "XBC"), ("A=X,B", "XB"), ("A=X,A", "X"), (["A", "A=B"], "B")],
 )
 def test_labels_are_kept_and_renamed(choice, labels):
     (chosen,) = LabelChoice.parse(choice).apply(LABELLED)
@@ -29,7 +29,7 @@ def test_unannotated_documents_are_refused_skipped_or_emptied():
     with pytest.raises(DiscoError, match=r": b\. .*--unannotated"):
         annotated_only(documents, "refuse", "training")
     assert annotated_only(documents, "skip", "training") == LABELLED
-    assert annotated_only(documents, "empty", "training")[1] == Document("b", "x")
+    assert annotated_only(documents, "empty", "training")[1] == Document("b", "x", [])
 
 
 def test_a_listed_id_must_exist():

@@ -88,3 +88,13 @@ GOLD = document("secret pain", [(7, 11)])
 def test_a_mismatch_is_an_error(gold, found, said):
     with pytest.raises(DiscoError, match=said):
         evaluate(gold, found)
+
+
+def test_paths_in_place_of_documents_are_a_clear_error():
+    with pytest.raises(DiscoError, match=r"read\(path\)"):
+        evaluate("gold.jsonl", "found.jsonl")
+
+
+def test_predictions_may_have_the_old_name_of_a_label_or_the_new():
+    for label in ("D", "New"):
+        assert evaluate(GOLD, document(GOLD.text, [(7, 11)], label=label), labels="D,D=New").strict.f1 == 1

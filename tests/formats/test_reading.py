@@ -151,7 +151,7 @@ def test_another_encoding_is_reported_and_can_be_named(files, logged):
         ({"a.txt": "secret", "a.ann": "T1\tD 0 2 4 6\tse et"}, "a.ann:1"),
         ({"a.txt": "secret", "a.ann": "secret"}, "a.ann:1"),
         ({"a.txt": "secret", "a.pipe": "a.txt||D||C1||0||2||4"}, "a.pipe:1"),
-        ({"a.txt": "secret", "a.pipe": "b.txt||D||C1||0||2"}, "b.txt is missing"),
+        ({"a.txt": "secret", "a.pipe": "b.txt||D||C1||0||2"}, "a.pipe:1: the report"),
         ({"x/a.txt": "secret", "y/a.txt": "other", "a.pipe": "a.txt||D||C1||0||2"}, "different texts"),
         ({"a.txt": "secret one\n0,0 D\n\nsecret\n0,1 D\n"}, "a.txt:5"),
         ({"a.xml": TAC.replace('len="6,7"', 'len="6"')}, "a.xml:5"),
@@ -172,3 +172,16 @@ def test_bad_input_is_one_error_that_names_the_place_and_quotes_nothing(contents
 def test_a_damaged_archive_says_so(files):
     with pytest.raises(DiscoError, match="damaged"):
         read(files({"a.zip": zipped({"a.txt": TEXT})[:30]}) / "a.zip")
+
+
+def test_a_note_with_a_number_on_its_second_line_is_not_inline(files):
+    assert read(files({"a.txt": "Platelets\n250,000 today\n"})).format == "text"
+
+
+def test_a_users_own_annotated_field_passes_through(files):
+    (document,) = read(files({"a.jsonl": '{"text": "x", "entities": [], "annotated": "2020"}'}))
+    assert (document.annotated, document.extra) == (True, {"annotated": "2020"})
+
+
+def test_bytes_of_no_likely_encoding_never_pass_without_naming_the_file(files, cli):
+    assert "a.txt" in cli("convert", files({"a.txt": b"caf\xe9 \x81 pain"})).err

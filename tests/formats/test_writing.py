@@ -94,3 +94,9 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_a_folder_with_files_is_not_written_into(files):
     with pytest.raises(DiscoError, match="new or empty"):
         write([document("new")], files({"a.txt": "old"}))
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    (tmp_path / "out.jsonl").touch(0o600)
+    write(document("new"), tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").stat().st_mode & 0o777 == 0o600

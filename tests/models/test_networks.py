@@ -23,6 +23,12 @@ VARIANTS = {
     "separate encoders": ("paper", {"shared_encoder": False}),
     "characters": ("paper", {"character_hidden": 8}),
     "few candidates": ("paper", {"max_candidates": 3, "max_segments": 4}),
+    "neural-crf": ("neural-crf", {}),
+    "multi-label tags": ("neural-crf", {"scheme": "multilabel"}),
+    "feature-crf": ("feature-crf", {"scheme": "biohd1234"}),
+    "shared graph": ("feature-graph", {}),
+    "split graph": ("feature-graph", {"graph": "split", "heuristic": "all"}),
+    "feature-two-stage": ("feature-two-stage", {}),
 }
 
 

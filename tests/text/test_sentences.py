@@ -26,6 +26,7 @@ CASES = [
     "History of disabling neurological or psychiatric conditions¦\nPregnancy or lactation¦\nAge over 70",
     "nausea      12     3¦\nvomiting     4     1¦\nrash in\t2\t1¦\nitch | 3 | 4",
     "The examination today was entirely unremarkable overall¦\nPLAN: discharge home.",
+    "Allergies: penicillin,¦\nMedications: aspirin",
     "pain in the¦\n\nknee",
 ]
 

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from disco_ner import DiscoError, Document, evaluate, train
+from disco_ner.config import Settings
 from disco_ner.evaluation.counts import Counts
 from disco_ner.training.checkpoint import Checkpoint
 from disco_ner.training.progress import Epoch, Progress
@@ -26,7 +27,7 @@ def test_a_seed_repeats_a_run(notes):
     assert not same_weights(quick(notes), quick(notes, seed=2))
 
 
-@pytest.mark.parametrize("preset", ["paper"])
+@pytest.mark.parametrize("preset", ["paper", "neural-crf"])
 def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp_path, monkeypatch):
     options = {"preset": preset, "settings": {"epochs": 3}, "checkpoint": tmp_path / "checkpoint"}
     save = Checkpoint.save
@@ -40,8 +41,10 @@ def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp
         quick(notes, **options)
     with pytest.raises(DiscoError, match="--resume"):
         quick(notes, **options)
-    with pytest.raises(DiscoError, match="another seed, corpus"):
-        quick(notes[1:], **options, seed=2, resume=True)
+    with pytest.raises(DiscoError, match="another seed"):
+        quick(notes, **options, seed=2, resume=True)
+    with pytest.raises(DiscoError, match="another corpus"):
+        quick(notes[1:], **options, resume=True)
     assert same_weights(quick(notes, **options, resume=True), quick(notes, preset, {"epochs": 3}))
 
 
@@ -57,11 +60,13 @@ def test_early_stopping_waits_for_the_merger():
         return Epoch(1.0, 1.0, Counts(right, 100 - right, 100 - right), Counts(merged, 0, 10 - merged))
 
     progress = Progress([epoch(70, 0), *[epoch(60, 0)] * 5])
-    assert not progress.finished(most=20, patience=2)
-    progress.epochs += [epoch(61, 1), epoch(60, 1)]
-    assert (progress.best, progress.finished(20, 2)) == (7, False)
+    assert not progress.finished(Settings(patience=2))
+    progress.epochs += [epoch(30, 1), epoch(60, 1)]
+    assert (progress.best, progress.finished(Settings(patience=2))) == (1, False)
+    progress.epochs += [epoch(68, 3), epoch(60, 1)]
+    assert (progress.best, progress.finished(Settings(patience=2))) == (9, False)
     progress.epochs.append(epoch(60, 1))
-    assert progress.finished(20, 2)
+    assert progress.finished(Settings(patience=2))
 
 
 def test_training_first_says_what_the_user_should_know(notes, logged):
@@ -79,7 +84,7 @@ def test_training_first_says_what_the_user_should_know(notes, logged):
 
 
 def test_a_note_that_was_never_annotated_is_not_a_negative_example(notes):
-    corpus = [*notes[:9], Document("bare", "He has fever.", annotated=False)]
+    corpus = [*notes[:9], Document("bare", "He has fever.")]
     with pytest.raises(DiscoError, match="bare"):
         train(corpus, settings=TINY)
     history = train(corpus, settings=TINY, unannotated="skip").history
@@ -99,3 +104,16 @@ def test_a_run_on_cuda_is_repeatable_and_resumes_on_the_cpu(notes, tmp_path):
     assert same_weights(first, quick(notes, device="cuda"))
     resumed = quick(notes, settings={"epochs": 3}, checkpoint=tmp_path / "checkpoint", resume=True)
     assert resumed.history["epochs"][:2] == first.history["epochs"]
+
+
+def test_other_vectors_under_the_same_name_do_not_resume(notes, tmp_path):
+    options = {
+        "settings": {"vectors": tmp_path / "v.txt"},
+        "checkpoint": tmp_path / "checkpoint",
+        "resume": True,
+    }
+    (tmp_path / "v.txt").write_text("pain 1 0\nhip 0 1\n")
+    quick(notes, **options)
+    (tmp_path / "v.txt").write_text("pain 1 1\nhip 0 1\n")
+    with pytest.raises(DiscoError, match="vector file"):
+        quick(notes, **options)

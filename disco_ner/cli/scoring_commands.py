@@ -1,0 +1,85 @@
+"""The commands that score predictions or models against gold."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from disco_ner.cli import options
+from disco_ner.cli.model_commands import load_recognizer
+from disco_ner.core.errors import DiscoError
+from disco_ner.display.reports import comparison_table, markdown, print_scores, print_table
+from disco_ner.evaluation import comparison, scores
+from disco_ner.formats.reading import read
+
+
+def evaluate(
+    gold: options.Corpus,
+    predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
+    model: Annotated[Path | None, Option(help="A model to run on the gold's texts instead.")] = None,
+    labels: options.Labels = None,
+    as_json: options.Json = False,
+    set_: options.SetDecoding = None,
+    unannotated: options.IfUnannotated = "refuse",
+    device: options.Device = "auto",
+    from_: options.GoldFrom = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score predictions, or a model, against gold."""
+    truth = list(read(gold, from_, encoding=encoding))
+    if model is not None and predicted is None:
+        guesses = list(load_recognizer(model, device, set_).pipe(truth))
+    elif predicted is not None and model is None and not set_:
+        guesses = list(read(predicted, encoding=encoding))
+    else:
+        raise DiscoError("Give either a corpus of predictions, or --model with any --set.")
+    result = scores.evaluate(truth, guesses, labels=labels, unannotated=unannotated)
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+    else:
+        print_scores(result)
+
+
+def compare(
+    gold: options.Corpus,
+    systems: Annotated[
+        list[str], Argument(help="Model folders or predictions. Each is tested against the first.")
+    ],
+    labels: options.Labels = None,
+    as_json: options.Json = False,
+    as_markdown: Annotated[bool, Option("--markdown", help="Print Markdown.")] = False,
+    samples: Annotated[int, Option(min=100, help="How many times to resample.")] = 10_000,
+    seed: options.Seed = 1,
+    unannotated: options.IfUnannotated = "refuse",
+    device: options.Device = "auto",
+    from_: options.GoldFrom = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score several systems side by side, with confidence intervals and significance."""
+    if as_json and as_markdown:
+        raise DiscoError("Give --json or --markdown, not both.")
+    if len(set(systems)) < len(systems):
+        raise DiscoError("A system is named twice. Name each once.")
+    truth = list(read(gold, from_, encoding=encoding))
+    found = {
+        name: load_recognizer(Path(name), device, None).pipe(truth)
+        if Path(name, "config.json").is_file()
+        else read(name, encoding=encoding)
+        for name in systems
+    }
+    result = comparison.compare(
+        truth, found, labels=labels, unannotated=unannotated, samples=samples, seed=seed
+    )
+    if as_json:
+        print(json.dumps(result.to_dict(), indent=2))
+        return
+    header, *rows = comparison_table(result)
+    if as_markdown:
+        print(markdown([header, *rows]))
+    else:
+        print_table(header, rows)
+    print(
+        f"Strict F1 on {result.documents:,} documents, with 95% bootstrap intervals.\n"
+        f"p is the chance of so large a difference from {systems[0]} if the two were alike."
+    )

@@ -1,0 +1,111 @@
+"""The hand-made features of Muis & Lu, each with a weight for every score that a model needs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+
+from disco_ner.config import Settings
+from disco_ner.core.sentence import Sentence
+from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.encoders.clusters import cluster_paths
+from disco_ner.encoders.vectors import Vectors
+from disco_ner.encoders.word_classes import analyser
+from disco_ner.encoders.words import normal_form
+from disco_ner.structures.packing import Packing
+from disco_ner.text.tokens import words_of
+
+_REACH = 3  # of the window, the n-grams and the affixes
+
+
+class Featuriser:
+    def __init__(self, settings: Settings, tables: Tables) -> None:
+        self._analyse = analyser(settings.tagger)
+        self._paths = dict(zip(tables["cluster_words"], tables["cluster_paths"], strict=True))
+        self._categories: dict[str, list[str]] = {}
+        for term, category in zip(tables["terms"], tables["categories"], strict=True):
+            self._categories.setdefault(term, []).append(category)
+        self._longest_term = max((term.count(" ") + 1 for term in self._categories), default=0)
+
+    def __call__(self, sentence: Sentence) -> Iterator[list[str]]:
+        """The names of each token's features."""
+        margin = [""] * _REACH
+        classes, lemmas = zip(*self._analyse(sentence.words), strict=True)
+        words, classes = [*margin, *map(normal_form, sentence.words), *margin], (*margin, *classes, *margin)
+        categories = self._lexicon_features([word.lower() for word in sentence.words])
+        for index, written in enumerate(sentence.words):
+            at = index + _REACH
+            word = words[at]
+            names = [
+                "bias",
+                f"lemma {lemmas[index]}",
+                f"kind {sentence.note_kind}",
+                f"section {sentence.section}",
+            ]
+            names.append(f"case {written[0].isupper():d}{written.isupper():d}")
+            for offset in range(-_REACH, _REACH + 1):
+                names += f"w{offset} {words[at + offset]}", f"pos{offset} {classes[at + offset]}"
+            for size in range(1, _REACH + 1):
+                names += f"prefix{size} {word[:size]}", f"suffix{size} {word[-size:]}"
+                for first in range(at - size + 1, at + 1) if size > 1 else ():
+                    names.append(f"gram{first - at} {' '.join(words[first : first + size])}")
+            path = self._paths.get(written) or self._paths.get(written.lower(), "")
+            names += (f"cluster {prefix}" for prefix in accumulate(path))
+            yield names + categories[index]
+
+    def _lexicon_features(self, words: Sequence[str]) -> list[list[str]]:
+        found: list[set[str]] = [set() for _ in words]
+        for start in range(len(words)):
+            for end in range(start + 1, min(len(words), start + self._longest_term) + 1):
+                for category in self._categories.get(" ".join(words[start:end]), ()):
+                    for at in range(start, end):
+                        found[at].add(f"category {'I' if at > start else 'B'} {category}")
+        return [sorted(names) for names in found]
+
+
+def feature_tables(
+    sentences: Sequence[Sentence], settings: Settings, vectors: Vectors, lexicon: Sequence[tuple[str, str]]
+) -> Tables:
+    tables = {
+        "cluster_words": vectors.words,
+        "cluster_paths": cluster_paths(vectors, settings.clusters),
+        "terms": [" ".join(word.lower() for word in words_of(term)) for term, _ in lexicon],
+        "categories": [category for _, category in lexicon],
+    }
+    featuriser = Featuriser(settings, tables)
+    counts = Counter(name for sentence in sentences for names in featuriser(sentence) for name in names)
+    return {
+        **tables,
+        "features": sorted(
+            n for n, count in counts.items() if count >= settings.min_feature_count or n == "bias"
+        ),
+    }
+
+
+class FeatureEncoder(Encoder):
+    """A token's state is the sum of its features' weights, so it is already a row of scores."""
+
+    def __init__(self, settings: Settings, tables: Tables, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self._featuriser = Featuriser(settings, tables)
+        self._rows = {name: row for row, name in enumerate(tables["features"])}
+        self.weight = nn.Parameter(torch.zeros(len(self._rows), width))
+
+    def rows(self, sentence: Sentence) -> list[list[int]]:
+        """The numbers of each token's known features."""
+        return [
+            [self._rows[name] for name in names if name in self._rows] for names in self._featuriser(sentence)
+        ]
+
+    def collate(self, sentences: Sequence[Sentence]) -> Inputs:
+        tokens = [rows for sentence in sentences for rows in self.rows(sentence)]
+        return {
+            "features": torch.tensor([row for rows in tokens for row in rows], dtype=torch.long),
+            "offsets": torch.tensor([0, *accumulate(map(len, tokens[:-1]))]),
+        }
+
+    def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
+        return nn.functional.embedding_bag(inputs["features"], self.weight, inputs["offsets"], mode="sum")

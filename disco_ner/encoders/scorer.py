@@ -1,0 +1,32 @@
+"""A row of scores for each token, from whichever encoder the settings choose."""
+
+from collections.abc import Sequence
+
+from torch import Tensor, nn
+
+from disco_ner.config import Settings
+from disco_ner.core.sentence import Sentence
+from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.encoders.features import FeatureEncoder
+from disco_ner.encoders.words import WordEncoder
+from disco_ner.structures.packing import Packing
+
+
+class Projected(Encoder):
+    def __init__(self, words: Encoder, width: int) -> None:
+        super().__init__()
+        self.width = width
+        self.words = words
+        self.output = nn.Linear(words.width, width)
+
+    def collate(self, sentences: Sequence[Sentence]) -> Inputs:
+        return self.words.collate(sentences)
+
+    def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
+        return self.output(self.words(inputs, packing))
+
+
+def token_scorer(settings: Settings, tables: Tables, width: int) -> Encoder:
+    if settings.encoder == "features":
+        return FeatureEncoder(settings, tables, width)
+    return Projected(WordEncoder(settings, tables), width)
