@@ -115,8 +115,9 @@ def validate(values: Mapping[str, Any]) -> Settings:
             raise DiscoError(
                 f"The setting {name} cannot be {problem['input']!r}. {problem['msg']}."
             ) from None
-        known = difflib.get_close_matches(name, Settings.model_fields) or list(Settings.model_fields)
-        raise DiscoError(f"There is no setting {name!r}. Choose from: {', '.join(known)}.") from None
+        near = " or ".join(difflib.get_close_matches(name, Settings.model_fields))
+        remedy = f"Did you mean {near}?" if near else f"Choose from: {', '.join(Settings.model_fields)}."
+        raise DiscoError(f"There is no setting {name!r}. {remedy}") from None
     if settings.model == "graph" and settings.encoder != "features":
         raise DiscoError("The graph model reads hand-made features. Use the preset feature-graph.")
     if settings.heuristic == "all" and not settings.ambiguous:

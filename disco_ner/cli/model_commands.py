@@ -1,6 +1,7 @@
 """The commands that train or run a model. Each imports torch only when it needs it."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -43,10 +44,12 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model on an annotated corpus."""
-    from disco_ner.storage.folder import check_destination
+    from disco_ner.storage.folder import CONFIG, check_destination
 
     check_output(output, [corpus, dev or corpus])
     check_destination(output)
+    if (output / CONFIG).exists() and not resume:
+        log.warning("The model in %s will be replaced when this run ends.", output)
     checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
     disco_ner.train(
         read(corpus, from_, encoding=encoding),
@@ -79,6 +82,11 @@ def predict(
         raise DiscoError("Give either inputs (- for standard input) or --text.")
     if model is None:
         raise DiscoError("Name a model with --model. Make one with disco-ner train.")
+    for number, path in enumerate(inputs or (), 1):
+        if " " in path and not os.path.exists(path):  # noqa: PTH110  (Path.exists fails on a long name)
+            raise DiscoError(
+                f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
+            )
     check_output(output, inputs or ())
     typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
     documents = read_all(inputs, from_, encoding) if inputs else typed

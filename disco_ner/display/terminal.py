@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import cycle
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -29,26 +28,28 @@ def show(documents: Document | Iterable[Document]) -> None:
 def render(document: Document, width: int) -> Iterator[Text]:
     text, count = _printable(document.text), len(document.entities)
     yield Text(f"{_printable(document.id)}: {count} {'entity' if count == 1 else 'entities'}", "bold")
-    room = max(_NARROWEST, width - max((cell_len(_caption(e)) for e in document.entities), default=0) - 3)
-    upcoming = list(zip(document.entities, cycle(_COLOURS)))[::-1]
-    active: list[tuple[Entity, str]] = []
+    room = max(_NARROWEST, width - max((cell_len(_caption(e)) for e in document.entities), default=0) - 8)
+    upcoming = [(entity, number) for number, entity in enumerate(document.entities, 1)][::-1]
+    active: list[tuple[Entity, int]] = []
     for start, end in _lines(text, sentence_ranges(document.text), room):
         while upcoming and upcoming[-1][0].start < end:
             active.append(upcoming.pop())
         line = Text(text[start:end])
         rows = []
-        for entity, colour in active:
+        for entity, number in active:
             if parts := [(max(a, start), min(b, end)) for a, b in entity.fragments if a < end and b > start]:
                 for left, right in parts:
                     line.stylize("bold underline", left - start, right - start)
-                rows.append(_row(text, (start, end), entity, parts, colour))
+                rows.append(_row(text, (start, end), entity, parts, number))
         yield line
         yield from rows
-        active = [(entity, colour) for entity, colour in active if entity.end > end]
+        active = [(entity, number) for entity, number in active if entity.end > end]
     yield Text()
 
 
-def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], colour: str) -> Text:
+def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], number: int) -> Text:
+    """An entity that is spread over several lines has its number on each of its rows."""
+    colour = _COLOURS[(number - 1) % len(_COLOURS)]
     start, end = line
     at = max(start, entity.start)
     row = Text(" " * cell_len(text[start:at]))
@@ -58,7 +59,9 @@ def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], c
     if entity.end > end:
         row.append(_dots(text[at:end]) + "…", "dim")
     row.pad_right(cell_len(text[start:end]) + 2 - row.cell_len)
-    return row.append(_caption(entity), colour)
+    return row.append(
+        _caption(entity) + ("" if start <= entity.start and entity.end <= end else f" #{number}"), colour
+    )
 
 
 def _dots(gap: str) -> str:

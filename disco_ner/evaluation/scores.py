@@ -100,6 +100,12 @@ def paired(
             )
     if bare := [guess.id for _, guess in pairs if not guess.annotated]:
         log.warning("These predicted documents have no annotations and count as empty: %s.", some_of(bare))
+    known, used = ({e.label for pair in pairs for e in pair[side].entities} for side in (0, 1))
+    if used - known:
+        log.warning(
+            "The gold has no label %s. --labels can rename labels or leave them out.",
+            some_of(sorted(used - known)),
+        )
     return pairs
 
 

@@ -21,7 +21,9 @@ def recognises(source: Source) -> bool:
     fitting = sum(
         bool(_MENTIONS.fullmatch(line)) and _entities(text, line) is not None for text, line in written
     )
-    return bool(fitting) and fitting * 2 >= len(written) and not any(lines[2:7:3])
+    # One line such as "3,4 today" could be a note's own.
+    telling = fitting > 1 or (fitting == 1 and not written[0][1].islower())
+    return telling and fitting * 2 >= len(written) and not any(lines[2:7:3])
 
 
 def uses(source: Source) -> bool:

@@ -32,7 +32,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
             except (ValueError, RecursionError) as error:
                 column = f" at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
                 raise DiscoError(
-                    f"{place}: broken JSON{column}. Each line must be one whole JSON object."
+                    f"{place}: broken JSON{column}. Put one whole JSON object on each line, in no array."
                 ) from None
             yield _document(record, f"{source.id}:{place.rpartition(':')[2]}", place, notices)
 
@@ -77,7 +77,7 @@ def _annotation(record: Any, place: str) -> Annotation:
         '"concepts" must be a list of objects that each have an "id"',
     )
     _require(isinstance(attributes, dict), place, '"attributes" must be an object')
-    return Annotation(place, Entity(label, fragments, "", score, concepts, attributes, record), quote)
+    return Annotation(place, Entity(label.strip(), fragments, "", score, concepts, attributes, record), quote)
 
 
 def _require(holds: bool, place: str, rule: str) -> None:

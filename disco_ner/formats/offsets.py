@@ -49,9 +49,17 @@ def document_from(
             )
         if annotation.quote and not _quotes(text, entity.fragments, annotation.quote):
             notices.add("quotes that differ from the text at their offsets, which stand", annotation.place)
+        if not annotation.quote and any(_splits_word(text, at) for f in entity.fragments for at in f):
+            notices.add(
+                "entities that start or end inside a word, as shifted offsets would", annotation.place
+            )
     document = Document(id, text, entities, extra=extra or {})
     notices.add("repeated annotations, merged", id, len(entities) - len(document.entities))
     return document
+
+
+def _splits_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalpha()
 
 
 def _recounted(text: str, annotations: Sequence[Annotation], quoted: bool, notices: Notices) -> list[Entity]:

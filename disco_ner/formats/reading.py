@@ -59,6 +59,7 @@ class Corpus:
 
 def read(path: str | Path, format: str | None = None, *, encoding: str | None = None) -> Corpus:
     """The documents of a file, a folder, an archive or `-`. The format is detected unless given."""
+    format = "share" if format == "share-single" else format
     if format is not None and format not in READERS:
         raise DiscoError(f"There is no input format {format!r}. Choose from: {', '.join(READERS)}.")
     sources = sources_in(path, encoding)

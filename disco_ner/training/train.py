@@ -55,7 +55,12 @@ def train(
         state = (
             Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network)) if checkpoint else None
         )
-        progress = fit(_learner(chosen)(network, data.sentences), data, seed, state, resume)
+        try:
+            progress = fit(_learner(chosen)(network, data.sentences), data, seed, state, resume)
+        except KeyboardInterrupt:
+            if state and state.path.exists():
+                log.warning("Stopped. Repeat the command with --resume to go on from the last whole epoch.")
+            raise
 
     kept = progress.epochs[progress.best - 1]
     log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)

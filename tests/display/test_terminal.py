@@ -16,13 +16,13 @@ def test_gaps_and_shared_words_are_plain_without_colour(capsys):
 def test_an_entity_is_followed_across_wrapped_lines():
     lines = [
         line.plain
-        for line in render(document("The atrium is now very mildly dilated", [(4, 10), (30, 37)]), 26)
+        for line in render(document("The atrium is now very mildly dilated", [(4, 10), (30, 37)]), 31)
     ]
     assert lines[1:5] == [
         "The atrium is now very",
-        "    atrium ···········… D",
+        "    atrium ···········… D #1",
         "mildly dilated",
-        "······ dilated  D",
+        "······ dilated  D #1",
     ]
 
 

@@ -175,7 +175,10 @@ def test_a_damaged_archive_says_so(files):
 
 
 def test_a_note_with_a_number_on_its_second_line_is_not_inline(files):
-    assert read(files({"a.txt": "Platelets\n250,000 today\n"})).format == "text"
+    assert (
+        read(files({"a.txt": "Platelets\n250,000 Today\n", "b.txt": "Pain on day\n1,2 today\n"})).format
+        == "text"
+    )
 
 
 def test_a_users_own_annotated_field_passes_through(files):
@@ -185,3 +188,9 @@ def test_a_users_own_annotated_field_passes_through(files):
 
 def test_bytes_of_no_likely_encoding_never_pass_without_naming_the_file(files, cli):
     assert "a.txt" in cli("convert", files({"a.txt": b"caf\xe9 \x81 pain"})).err
+
+
+def test_offsets_that_no_quote_vouches_for_are_reported_if_they_split_a_word(files, logged):
+    list(read(files({"a.txt": TEXT, "a.pipe": "a.txt||D||C1||0||6\na.txt||D||C1||2||8"})))
+    assert "inside a word, as shifted offsets would: 1" in logged.text
+    assert "a.pipe:2" in logged.text
