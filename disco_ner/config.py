@@ -21,7 +21,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     model: Literal["two-stage", "crf", "graph"] = "two-stage"
-    encoder: Literal["lstm", "features"] = "lstm"
+    encoder: Literal["lstm", "transformer", "features"] = "lstm"
 
     # Text
     window: int = Field(200, ge=8)
@@ -34,6 +34,10 @@ class Settings(BaseModel):
     word_hidden: int = Field(128, ge=1)
     character_hidden: int = Field(0, ge=0)
     dropout: float = Field(0.8, ge=0, lt=1)
+    subwords: bool = False
+    word_dropout: float = Field(0.0, ge=0, lt=1)
+    state_dropout: float = Field(0.0, ge=0, lt=1)
+    transformer: str | None = None
 
     # The two stages
     span_hidden: int = Field(128, ge=1)
@@ -42,6 +46,12 @@ class Settings(BaseModel):
     max_segments: int = Field(3, ge=1)
     max_candidates: int = Field(4096, ge=1)
     shared_encoder: bool = True
+    coverage: float = Field(0.0, ge=0, le=1)
+    gap_features: bool = False
+    neighbours: bool = False
+    predicted_segments: bool = False
+    segment_threshold: float = Field(0.0, ge=0, lt=1)
+    threshold: float | None = Field(None, ge=0, le=1)
 
     # The baselines
     scheme: Literal["seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments"] = "seven"
@@ -62,6 +72,9 @@ class Settings(BaseModel):
     learning_rate: float = Field(0.002, gt=0)
     l2: float = Field(1e-4, ge=0)
     clip: float = Field(3.0, gt=0)
+    transformer_learning_rate: float = Field(3e-5, gt=0)
+    warmup: float = Field(0.0, ge=0, lt=1)
+    averaging: float = Field(0.0, ge=0)
     dev_share: float = Field(0.1, gt=0, lt=1)
 
     @property
@@ -75,19 +88,65 @@ class Settings(BaseModel):
         return self.model == "graph" or (self.model == "crf" and self.scheme == "seven")
 
 
+_IMPROVED = {
+    "coverage": 0.99,
+    "gap_features": True,
+    "neighbours": True,
+    "predicted_segments": True,
+    "segment_threshold": 0.05,
+}
+_TRANSFORMER = {
+    "encoder": "transformer",
+    "dropout": 0.2,
+    "learning_rate": 0.001,
+    "l2": 0.0,
+    "clip": 1.0,
+    "warmup": 0.1,
+    "averaging": 1.0,
+    "epochs": 10,
+    "patience": 10,
+}
 _LBFGS = {"encoder": "features", "epochs": 15, "patience": 3}
 
 PRESETS: Mapping[str, Mapping[str, Any]] = {
+    "fast": _IMPROVED
+    | {
+        "embedding_dim": 100,
+        "span_hidden": 64,
+        "dropout": 0.5,
+        "subwords": True,
+        "word_dropout": 0.1,
+        "state_dropout": 0.3,
+        "averaging": 2.0,
+        "epochs": 40,
+        "patience": 5,
+    },
+    "accurate": _IMPROVED | _TRANSFORMER | {"transformer": "FacebookAI/roberta-base"},
     "paper": {},
     "neural-crf": {"model": "crf"},
     "feature-crf": {"model": "crf", "encoder": "features", "epochs": 1},
     "feature-graph": {"model": "graph", **_LBFGS},
     "feature-two-stage": _LBFGS,
 }
-DEFAULT_PRESET = "paper"
+DEFAULT_PRESET = "fast"
 
-DECODING = ("heuristic", "max_candidates")
+DECODING = ("threshold", "segment_threshold", "heuristic", "max_candidates")
 """The settings that may be changed after training."""
+
+SHAPING = (
+    *(
+        "model",
+        "encoder",
+        "transformer",
+        "vectors",
+        "max_vectors",
+        "embedding_dim",
+        "word_hidden",
+        "character_hidden",
+    ),
+    *("subwords", "span_hidden", "entity_hidden", "shared_encoder", "gap_features", "neighbours", "scheme"),
+)
+"""The settings that give the weights their meaning, which fine-tuning cannot change."""
 
 
 def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -95,13 +154,33 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
     preset = preset or DEFAULT_PRESET
     if preset not in PRESETS:
         raise DiscoError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
-    given = {key: str(v) if isinstance(v, Path) else v for key, v in (overrides or {}).items()}
-    return validate({**PRESETS[preset], **given})
+    base, given = dict(PRESETS[preset]), _given(overrides)
+    if given.get("transformer") and base.get("encoder", "lstm") == "lstm":
+        base |= {"subwords": False} | _TRANSFORMER  # a transformer needs its own way of training
+    return validate(base | given)
+
+
+def for_fine_tuning(settings: Settings, overrides: Mapping[str, Any] | None) -> Settings:
+    """A trained model's settings with some changed. Its threshold is tuned afresh."""
+    if settings.encoder == "features":
+        raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
+    changed = validate(settings.model_dump() | {"threshold": None} | _given(overrides))
+    if fixed := [name for name in SHAPING if getattr(changed, name) != getattr(settings, name)]:
+        raise DiscoError(f"With --init, {', '.join(fixed)} must stay as in that model. Leave it unset.")
+    return changed
+
+
+def _given(overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    given = {
+        key: str(value) if isinstance(value, Path) else value for key, value in (overrides or {}).items()
+    }
+    # Limits that the user sets are not raised to suit the corpus.
+    return ({"coverage": 0} if given.keys() & {"max_segment_length", "max_segments"} else {}) | given
 
 
 def for_decoding(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     if fixed := sorted(changes.keys() - DECODING):
-        raise DiscoError(f"After training only {' and '.join(DECODING)} can be set, not {', '.join(fixed)}.")
+        raise DiscoError(f"After training only {', '.join(DECODING)} can be set, not {', '.join(fixed)}.")
     return validate({**settings.model_dump(), **changes})
 
 
@@ -124,6 +203,14 @@ def validate(values: Mapping[str, Any]) -> Settings:
         raise DiscoError("Only the graph, and a CRF with scheme=seven, have a heuristic. Leave it unset.")
     if (settings.tagger or settings.lexicon) and settings.encoder != "features":
         raise DiscoError("Only the feature presets use a tagger or a lexicon. Leave them unset.")
+    if (settings.encoder == "transformer") != bool(settings.transformer):
+        raise DiscoError("The setting transformer goes with a neural preset, and names its encoder.")
+    if settings.encoder == "transformer" and (settings.vectors or not settings.shared_encoder):
+        raise DiscoError(
+            "A transformer is shared by both stages and reads no vectors. Leave those settings unset."
+        )
+    if settings.model == "graph" and settings.threshold is not None:
+        raise DiscoError("The graph model gives no scores, so it takes no threshold.")
     return settings
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +10,7 @@ from disco_ner.core.errors import DiscoError
 from disco_ner.core.model import Model
 from disco_ner.models.base import Network, pick_device
 from disco_ner.storage.folder import load_model, save_model
-from disco_ner.text.layout import Layout
+from disco_ner.text.layout import Layout, annotated
 
 # `pipe` gathers documents until it has this many of either, so that batches are full.
 _TOKENS_AT_ONCE, _DOCUMENTS_AT_ONCE = 50_000, 1000
@@ -28,7 +27,7 @@ class Recognizer:
     def from_pretrained(
         cls, path: str | Path, *, device: str = "auto", settings: Mapping[str, Any] | None = None
     ) -> Self:
-        """`settings` may change those that only decoding uses, such as a baseline's `heuristic`."""
+        """`settings` may change those that only decoding uses, such as `threshold`."""
         where = pick_device(device)
         network, history = load_model(Path(path), settings)
         return cls(network.to(where), history)
@@ -68,11 +67,10 @@ class Recognizer:
             waiting.append(Layout(document, self._network.settings.window))
             tokens += len(waiting[-1].tokens)
             if tokens >= _TOKENS_AT_ONCE or len(waiting) >= _DOCUMENTS_AT_ONCE:
-                yield from annotate(self._network, waiting)
+                yield from _annotate(self._network, waiting)
                 waiting, tokens = [], 0
-        yield from annotate(self._network, waiting)
+        yield from _annotate(self._network, waiting)
 
 
-def annotate(model: Model, layouts: Sequence[Layout]) -> list[Document]:
-    found = iter(model.predict([sentence for layout in layouts for sentence in layout.sentences()]))
-    return [layout.annotate(islice(found, len(layout.windows))) for layout in layouts]
+def _annotate(model: Model, layouts: Sequence[Layout]) -> list[Document]:
+    return annotated(layouts, model.predict([s for layout in layouts for s in layout.sentences()]))

@@ -14,7 +14,9 @@ NO_CONCEPT = "NULL"
 
 
 def typed(documents: Iterable[Document], mapping: str) -> list[Document]:
-    """`mapping` is "parity" (A for an even concept number, B for an odd one) or a file of concept, tab, type."""
+    """`mapping` is "parity" (A for an even concept number, B for an odd one) or a file of concept, tab,
+    type.
+    """
     type_of: Callable[[str], str | None] = (
         _parity if mapping == "parity" else dict(read_lexicon(Path(mapping))).get
     )

@@ -1,11 +1,16 @@
 """Fill the tables in the docs from experiments/results: `python -m experiments.tables`."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+from disco_ner.config import PRESETS
 from disco_ner.display.reports import markdown
-from experiments.records import figure, recorded
+from experiments.baselines import table_rows
+from experiments.records import RESULTS, figure, recorded
+from experiments.round_trips import SCHEMES
+from experiments.trial import System
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,7 +34,59 @@ def _paper() -> Rows:
         yield title, len(runs), *(figure(runs, row) for row in rows)
 
 
-TABLES: dict[str, Callable[[], Rows]] = {"headline": _headline, "paper": _paper}
+def _presets() -> Rows:
+    yield "Preset", "Settings"
+    for name, settings in PRESETS.items():
+        if settings:
+            yield (
+                name,
+                ", ".join(f"`{key}={value}`".replace("True", "true") for key, value in settings.items()),
+            )
+
+
+def _round_trips() -> Rows:
+    yield "Scheme", "P", "R", "F1", "Disc. F1"
+    trips = recorded("cadec", "round-trips")
+    for title in SCHEMES:
+        run = {title: {"test": trips[title]}}
+        yield (
+            title,
+            *(figure(run, "strict", m) for m in ("precision", "recall", "f1")),
+            figure(run, "discontinuous"),
+        )
+
+
+def _dev(task: str, preset: str, changes: Mapping[str, object]) -> str:
+    runs = recorded(task, System(preset, changes).name)
+    return " / ".join(figure(runs, row, part="dev") for row in ("strict", "discontinuous"))
+
+
+def _feature_tuning() -> Rows:
+    grid = (0.125, 0.25, 0.5, 1.0, 2.0)
+    yield "`feature_l2`", *grid
+    for preset in ("feature-crf", "feature-graph", "feature-two-stage"):
+        yield f"`{preset}`", *(_dev("cadec-subset", preset, {"feature_l2": value}) for value in grid)
+
+
+def _crf_tuning() -> Rows:
+    rates = (0.002, 0.005)
+    yield "`neural-crf`", *(f"Rate {rate}" for rate in rates)
+    for dropout in (0.5, 0.8):
+        cells = (_dev("cadec", "neural-crf", {"dropout": dropout, "learning_rate": rate}) for rate in rates)
+        yield f"Dropout {dropout}", *cells
+
+
+TABLES: dict[str, Callable[[], Rows]] = {
+    "headline": _headline,
+    "paper": _paper,
+    "presets": _presets,
+    "table-2": partial(table_rows, "cadec", 2, {}, RESULTS),
+    "table-2-subset": partial(table_rows, "cadec-subset", 2, {}, RESULTS),
+    "table-3": partial(table_rows, "chia-condition-drug-procedure", 3, {}, RESULTS),
+    "round-trips": _round_trips,
+    "feature-tuning": _feature_tuning,
+    "crf-tuning": _crf_tuning,
+}
 
 
 def filled(page: str) -> str:

@@ -69,7 +69,7 @@ def run_trial(
     folder, splits = runs / task.name / system.name / f"seed-{seed}", task.splits
     settings: dict[str, Any] = {"discontinuous_sentences_only": task.subset}
     if task.subset and resolve(system.preset, system.settings).encoder == "lstm":
-        settings |= {"epochs": 150, "patience": 30}  # an epoch of the subset has few steps
+        settings |= {"epochs": 100, "patience": 20}  # an epoch of the subset has few steps
     recognizer = train(
         splits.train,
         splits.dev,
@@ -98,7 +98,7 @@ def run_trial(
         scores = task.score(predicted)
         print(f"\nTest scores of {system.name} on {task.name}, seed {seed}:\n")
         print_scores(scores)
-        result["test"] = counts_of(scores)
+        result |= {"test": counts_of(scores), "calibration_error": scores.calibration_error}
         if resolve(system.preset, system.settings).ambiguous:
             liberal = Recognizer.from_pretrained(
                 folder / "model", device=device, settings={"heuristic": "all"}

@@ -2,6 +2,7 @@ import io
 import logging
 import sys
 from pathlib import Path
+from string import ascii_lowercase
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 import disco_ner
 from disco_ner.cli.app import main
+from disco_ner.text.tokens import words_of
 from experiments.demo import invented_notes
 from tests.samples import TINY
 
@@ -39,13 +41,31 @@ def notes():
 
 @pytest.fixture(scope="session")
 def recognizer(notes):
-    return disco_ner.train(notes, preset="paper", settings={**TINY, "epochs": 14}, device="cpu")
+    return disco_ner.train(notes, settings={**TINY, "epochs": 14}, device="cpu")
 
 
 @pytest.fixture(scope="session")
 def model(recognizer, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "model"
     recognizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder(notes, tmp_path_factory):
+    """A folder with a tiny untrained BERT, which takes 16 pieces at a time."""
+    transformers, tokenizers = pytest.importorskip("transformers"), pytest.importorskip("tokenizers")
+    words = {word for note in notes for word in words_of(note.text.lower()) if len(word) < 9}
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *sorted(words | set(ascii_lowercase + "7"))]
+    pieces += [f"##{letter}" for letter in ascii_lowercase]
+    tokenizer = tokenizers.BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)})
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    configuration = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=18, **sizes)
+    folder = tmp_path_factory.mktemp("encoders") / "tiny-bert"
+    transformers.set_seed(0)
+    transformers.BertModel(configuration).save_pretrained(folder)
+    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer, unk_token="[UNK]")
+    wrapped.save_pretrained(folder)
     return folder
 
 

@@ -23,8 +23,12 @@ log = logging.getLogger(__name__)
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
 
 
-def load_recognizer(folder: Path, device: str, assignments: list[str] | None) -> "disco_ner.Recognizer":
-    changes = configuration.overrides_from(None, assignments)
+def load_recognizer(
+    folder: Path, device: str, assignments: list[str] | None = None, threshold: float | None = None
+) -> "disco_ner.Recognizer":
+    changes = configuration.overrides_from(None, assignments) | (
+        {} if threshold is None else {"threshold": threshold}
+    )
     return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
 
 
@@ -33,6 +37,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
     preset: options.Preset = None,
+    init: Annotated[Path | None, Option(help="A trained model to start from, in place of a preset.")] = None,
     config: options.Config = None,
     set_: options.Set = None,
     labels: options.Labels = None,
@@ -46,7 +51,7 @@ def train(
     """Train a model on an annotated corpus."""
     from disco_ner.storage.folder import CONFIG, check_destination
 
-    check_output(output, [corpus, dev or corpus])
+    check_output(output, [corpus, *(str(path) for path in (dev, init) if path)])
     check_destination(output)
     if (output / CONFIG).exists() and not resume:
         log.warning("The model in %s will be replaced when this run ends.", output)
@@ -55,6 +60,7 @@ def train(
         read(corpus, from_, encoding=encoding),
         None if dev is None else read(dev, from_, encoding=encoding),
         preset=preset,
+        init=init,
         settings=configuration.overrides_from(config, set_),
         labels=labels,
         unannotated=unannotated,
@@ -72,6 +78,7 @@ def predict(
     model: Annotated[Path | None, Option(help="A model folder.")] = None,
     output: options.Output = None,
     to: options.To = None,
+    threshold: options.Threshold = None,
     set_: options.SetDecoding = None,
     device: options.Device = "auto",
     from_: options.From = None,
@@ -90,7 +97,7 @@ def predict(
     check_output(output, inputs or ())
     typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
     documents = read_all(inputs, from_, encoding) if inputs else typed
-    deliver(load_recognizer(model, device, set_).pipe(documents), output, to)
+    deliver(load_recognizer(model, device, set_, threshold).pipe(documents), output, to)
 
 
 def embeddings(

@@ -36,3 +36,6 @@ SetDecoding = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change how a model decodes, such as heuristic=all."),
 ]
 GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]
+Threshold = Annotated[
+    float | None, Option(min=0, max=1, help="Keep entities with this score or more. The model has its own.")
+]

@@ -11,6 +11,7 @@ from disco_ner.cli.model_commands import load_recognizer
 from disco_ner.core.errors import DiscoError
 from disco_ner.display.reports import comparison_table, markdown, print_scores, print_table
 from disco_ner.evaluation import comparison, scores
+from disco_ner.evaluation.mistakes import mistakes, tally
 from disco_ner.formats.reading import read
 
 
@@ -20,6 +21,8 @@ def evaluate(
     model: Annotated[Path | None, Option(help="A model to run on the gold's texts instead.")] = None,
     labels: options.Labels = None,
     as_json: options.Json = False,
+    errors: Annotated[bool, Option("--errors", help="Sort the mistakes by kind; --json lists each.")] = False,
+    threshold: options.Threshold = None,
     set_: options.SetDecoding = None,
     unannotated: options.IfUnannotated = "refuse",
     device: options.Device = "auto",
@@ -29,16 +32,24 @@ def evaluate(
     """Score predictions, or a model, against gold."""
     truth = list(read(gold, from_, encoding=encoding))
     if model is not None and predicted is None:
-        guesses = list(load_recognizer(model, device, set_).pipe(truth))
-    elif predicted is not None and model is None and not set_:
+        guesses = list(load_recognizer(model, device, set_, threshold).pipe(truth))
+    elif predicted is not None and model is None and not set_ and threshold is None:
         guesses = list(read(predicted, encoding=encoding))
     else:
-        raise DiscoError("Give either a corpus of predictions, or --model with any --set.")
-    result = scores.evaluate(truth, guesses, labels=labels, unannotated=unannotated)
+        raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
+    pairs = scores.paired(truth, guesses, labels, unannotated)
+    result, wrong = scores.score(pairs), list(mistakes(pairs)) if errors else []
     if as_json:
-        print(json.dumps(result.to_dict(), indent=2))
-    else:
-        print_scores(result)
+        details = (
+            {"errors": tally(wrong), "mistakes": [mistake.to_dict() for mistake in wrong]} if errors else {}
+        )
+        print(json.dumps(result.to_dict() | details, indent=2))
+        return
+    print_scores(result)
+    if errors:
+        print_table(
+            ["mistakes", "FN", "FP"], ([kind, *sides.values()] for kind, sides in tally(wrong).items())
+        )
 
 
 def compare(
@@ -63,7 +74,7 @@ def compare(
         raise DiscoError("A system is named twice. Name each once.")
     truth = list(read(gold, from_, encoding=encoding))
     found = {
-        name: load_recognizer(Path(name), device, None).pipe(truth)
+        name: load_recognizer(Path(name), device).pipe(truth)
         if Path(name, "config.json").is_file()
         else read(name, encoding=encoding)
         for name in systems

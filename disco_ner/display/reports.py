@@ -38,6 +38,8 @@ def print_scores(scores: Scores) -> None:
     print_table(
         ["strict, by label", *header], ([label, *cells(r["strict"])] for label, r in scores.labels.items())
     )
+    if scores.calibration_error is not None:
+        print(f"Expected calibration error of the scores: {scores.calibration_error:.3f}\n")
 
 
 def print_statistics(statistics: Statistics) -> None:

@@ -14,6 +14,30 @@ Tables = Mapping[str, Sequence[str]]
 Inputs = Mapping[str, Tensor]
 
 
+RowKeys = Sequence[tuple[str | None, str]]
+"""For each row of a weight, its label, if it has one, and what else it stands for."""
+
+
+class Keyed(ABC):
+    """A module with weights whose rows stand for entries of the tables. Fine-tuning moves such rows."""
+
+    @abstractmethod
+    def own_row_keys(self) -> Mapping[str, RowKeys]: ...
+
+
+def numbered(*lists: Sequence[str]) -> dict[str, int]:
+    """Rows from 1. Row 0 is for whatever is not listed."""
+    return {item: row for row, item in enumerate((item for items in lists for item in items), 1)}
+
+
+def keys_of(rows: Mapping[str, int]) -> RowKeys:
+    return [(None, item) for item in ("", *rows)]
+
+
+def linear_keys(layer: str, keys: RowKeys) -> dict[str, RowKeys]:
+    return {f"{layer}.weight": keys, f"{layer}.bias": keys}
+
+
 class Encoder(nn.Module, ABC):
     width: int
 

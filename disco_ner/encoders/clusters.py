@@ -8,7 +8,10 @@ from disco_ner.encoders.vectors import Vectors
 
 
 def cluster_paths(vectors: Vectors, clusters: int) -> list[str]:
-    """Each word's path from the root, in 0s and 1s. The leaves are k-means clusters, joined by Ward's method."""
+    """Each word's path from the root, in 0s and 1s.
+
+    The leaves are k-means clusters, joined by Ward's method.
+    """
     from sklearn.cluster import MiniBatchKMeans, ward_tree
     from sklearn.preprocessing import normalize
 

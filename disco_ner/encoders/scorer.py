@@ -1,4 +1,4 @@
-"""A row of scores for each token, from whichever encoder the settings choose."""
+"""Whichever encoder the settings choose, for word states or for a row of scores for each token."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import Encoder, Inputs, Tables
 from disco_ner.encoders.features import FeatureEncoder
+from disco_ner.encoders.transformer import TransformerEncoder
 from disco_ner.encoders.words import WordEncoder
 from disco_ner.structures.packing import Packing
 
@@ -26,7 +27,11 @@ class Projected(Encoder):
         return self.output(self.words(inputs, packing))
 
 
+def word_encoder(settings: Settings, tables: Tables) -> Encoder:
+    return (TransformerEncoder if settings.encoder == "transformer" else WordEncoder)(settings, tables)
+
+
 def token_scorer(settings: Settings, tables: Tables, width: int) -> Encoder:
     if settings.encoder == "features":
         return FeatureEncoder(settings, tables, width)
-    return Projected(WordEncoder(settings, tables), width)
+    return Projected(word_encoder(settings, tables), width)

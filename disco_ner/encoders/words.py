@@ -3,15 +3,16 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
-from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Tables, keys_of, numbered
 from disco_ner.encoders.lstm import SentenceLSTM
+from disco_ner.encoders.subwords import Subwords, common_pieces
 from disco_ner.encoders.vectors import Vectors
 from disco_ner.structures.packing import Packing
 
@@ -34,15 +35,12 @@ def word_tables(sentences: Sequence[Sentence], settings: Settings, vectors: Vect
         "words": sorted(word for word, count in counts.items() if count > 1),
         "rare_words": sorted(word for word, count in counts.items() if count == 1),
         "characters": sorted({character for word in spelled for character in word}),
+        "pieces": common_pieces(w for s in sentences for w in s.words) if settings.subwords else [],
         "vector_words": vectors.words if vectors else [],
     }
 
 
-def _numbered(*lists: Sequence[str]) -> dict[str, int]:
-    return {item: row for row, item in enumerate((item for items in lists for item in items), 1)}
-
-
-class WordEncoder(Encoder):
+class WordEncoder(Encoder, Keyed):
     """A word's embedding is a learnt vector plus, where there is one, its fixed pre-trained vector.
 
     So words that training never saw stay in the same space as those that it did.
@@ -53,18 +51,25 @@ class WordEncoder(Encoder):
     def __init__(self, settings: Settings, tables: Tables) -> None:
         super().__init__()
         self.width = 2 * settings.word_hidden
-        self._rows = _numbered(tables["words"], tables["rare_words"])
+        self._rows = numbered(tables["words"], tables["rare_words"])
         self._last_common_row = len(tables["words"])
-        self._vector_rows = _numbered(tables["vector_words"])
+        self._vector_rows = numbered(tables["vector_words"])
         self.learnt = nn.Embedding(len(self._rows) + 1, settings.embedding_dim)
         nn.init.normal_(self.learnt.weight, std=settings.embedding_dim**-0.5)
         self.register_buffer("pretrained", torch.zeros(len(self._vector_rows) + 1, settings.embedding_dim))
         self.speller = (
             Speller(tables["characters"], settings.character_hidden) if tables["characters"] else None
         )
+        self.subwords = Subwords(tables["pieces"], settings.embedding_dim) if settings.subwords else None
+        self._word_dropout = settings.word_dropout
+        self.state_dropout = nn.Dropout(settings.state_dropout)
         self.dropout = nn.Dropout(settings.dropout)
         spelling = 2 * settings.character_hidden if self.speller else 0
         self.lstm = SentenceLSTM(settings.embedding_dim + spelling, settings.word_hidden)
+
+    def own_row_keys(self) -> Mapping[str, RowKeys]:
+        pieces = {"subwords.weight": keys_of(self.subwords.rows)} if self.subwords else {}
+        return {"learnt.weight": keys_of(self._rows), **pieces}
 
     @torch.no_grad()
     def start_from(self, vectors: Vectors) -> None:
@@ -84,27 +89,35 @@ class WordEncoder(Encoder):
             "rows": torch.tensor([self._rows.get(normal_form(word), _UNKNOWN) for word in distinct]),
             "vector_rows": torch.tensor([vector_row(w) or vector_row(w.lower(), _UNKNOWN) for w in distinct]),
             **(self.speller.collate(list(distinct)) if self.speller else {}),
+            **(self.subwords.collate(list(distinct)) if self.subwords else {}),
         }
 
     def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
         rows = inputs["rows"]  # [W], for the batch's distinct words
         if self.training:  # words seen once teach the vector of unknown words, half of the time
-            hidden = (rows > self._last_common_row) & (torch.rand(rows.shape, device=rows.device) < 0.5)
+            chance = torch.rand(rows.shape, device=rows.device)
+            hidden = ((rows > self._last_common_row) & (chance < 0.5)) | (chance < self._word_dropout)
             rows = rows.masked_fill(hidden, _UNKNOWN)
         words = self.learnt(rows) + self.pretrained[inputs["vector_rows"]]  # [W, D]
+        if self.subwords:
+            words = words + self.subwords(inputs)
         if self.speller:
             words = torch.cat([words, self.speller(inputs)], -1)
-        return self.lstm(self.dropout(words.index_select(0, inputs["tokens"])), packing)
+        states = self.lstm(self.dropout(words.index_select(0, inputs["tokens"])), packing)
+        return self.state_dropout(states)
 
 
-class Speller(nn.Module):
+class Speller(nn.Module, Keyed):
     """The character biLSTM."""
 
     def __init__(self, characters: Sequence[str], hidden: int) -> None:
         super().__init__()
-        self._rows = _numbered(characters)
+        self._rows = numbered(characters)
         self.embedding = nn.Embedding(len(characters) + 1, _CHARACTER_DIM, padding_idx=_UNKNOWN)
         self.lstms = nn.ModuleList(nn.LSTM(_CHARACTER_DIM, hidden, batch_first=True) for _ in range(2))
+
+    def own_row_keys(self) -> Mapping[str, RowKeys]:
+        return {"embedding.weight": keys_of(self._rows)}
 
     def collate(self, words: Sequence[str]) -> Inputs:
         ends = [w if len(w) <= 2 * _WORD_END else w[:_WORD_END] + w[-_WORD_END:] for w in words]

@@ -1,7 +1,7 @@
 """Which gold entities a model cannot express however well it learns, and why."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -47,6 +47,31 @@ class Ceiling:
 def ceiling(layouts: Iterable[Layout], settings: Settings) -> Ceiling:
     reasons = Counter(reason for layout in layouts for reason in _reasons(layout, settings))
     return Ceiling(reasons.total(), {reason: reasons[reason] for reason in REASONS})
+
+
+def covering(layouts: Sequence[Layout], settings: Settings) -> Settings:
+    """The settings with the two-stage limits raised until the share `coverage` of the entities fits.
+
+    Where tokens and sentences alone lose most of the rest, a quarter of it is still allowed to go,
+    so that one stray annotation cannot slow every sentence.
+    """
+    if not settings.coverage or settings.model != "two-stage":
+        return settings
+    found = ceiling(layouts, settings)
+    spare = (1 - settings.coverage) * found.entities
+    spare_after_text = spare - sum(
+        found.lost[r] for r in ("inside_token", "across_sentences", "beyond_window")
+    )
+    allowed = int(max(spare_after_text, spare / 4))
+    shapes = [m.segments for layout in layouts for sentence in layout.sentences() for m in sentence.mentions]
+
+    def least(values: list[int], floor: int, losing: int) -> int:
+        return max([floor, *sorted(values, reverse=True)[losing:][:1]])
+
+    most = least([len(shape) for shape in shapes], settings.max_segments, allowed // 2)
+    lengths = [max(end - start for start, end in shape) for shape in shapes if len(shape) <= most]
+    longest = least(lengths, settings.max_segment_length, allowed - (len(shapes) - len(lengths)))
+    return settings.model_copy(update={"max_segments": most, "max_segment_length": longest})
 
 
 def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:

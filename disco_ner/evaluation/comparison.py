@@ -54,7 +54,9 @@ def compare(
     samples: int = 10_000,
     seed: int = 1,
 ) -> Comparison:
-    """Bootstrap intervals over documents, and a two-sided paired randomisation test against the first system."""
+    """Bootstrap intervals over documents, and a two-sided paired randomisation test against the first
+    system.
+    """
     gold = list(gold)
     usable = annotated_only(gold, unannotated, "gold")
     skipped = {document.id for document in gold} - {document.id for document in usable}

@@ -12,6 +12,7 @@ from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.reliability import calibration_error
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class Scores:
     overlapping: Counts
     discontinuous_sentences: Counts
     labels: Mapping[str, Mapping[str, Counts]]
+    calibration_error: float | None
 
     def rows(self) -> dict[str, Counts]:
         return {name: getattr(self, name) for name in (*RULES, "discontinuous_sentences")}
@@ -42,7 +44,10 @@ class Scores:
             label: {name: counts.to_dict() for name, counts in rows.items()}
             for label, rows in self.labels.items()
         }
-        return {name: counts.to_dict() for name, counts in self.rows().items()} | {"labels": labels}
+        return {name: counts.to_dict() for name, counts in self.rows().items()} | {
+            "labels": labels,
+            "calibration_error": self.calibration_error,
+        }
 
 
 def evaluate(
@@ -53,10 +58,14 @@ def evaluate(
     unannotated: Unannotated = "refuse",
 ) -> Scores:
     """Score predictions against gold documents with the same ids and texts, in any order."""
+    return score(paired(gold, predicted, labels, unannotated))
+
+
+def score(pairs: Sequence[tuple[Document, Document]]) -> Scores:
     rows: dict[str, Counts] = dict.fromkeys(RULES, Counts())
     label_rows: dict[str, dict[str, Counts]] = defaultdict(lambda: dict.fromkeys(RULES, Counts()))
     subset = Counts()
-    for truth, guess in paired(gold, predicted, labels, unannotated):
+    for truth, guess in pairs:
         truths, guesses = matching.by_label(truth.entities), matching.by_label(guess.entities)
         for name, rule in RULES.items():
             rows[name] += rule(truth.entities, guess.entities)
@@ -66,7 +75,12 @@ def evaluate(
         subset += matching.strict(
             matching.within(truth.entities, ranges), matching.within(guess.entities, ranges)
         )
-    return Scores(**rows, discontinuous_sentences=subset, labels=dict(sorted(label_rows.items())))
+    return Scores(
+        **rows,
+        discontinuous_sentences=subset,
+        labels=dict(sorted(label_rows.items())),
+        calibration_error=calibration_error(pairs),
+    )
 
 
 def paired(

@@ -8,7 +8,7 @@ from typing import Any
 from disco_ner.config import Settings
 from disco_ner.core.document import Document, Entity
 from disco_ner.evaluation import matching
-from disco_ner.evaluation.ceiling import Ceiling, ceiling
+from disco_ner.evaluation.ceiling import Ceiling, ceiling, covering
 from disco_ner.text.layout import Layout
 
 
@@ -54,7 +54,7 @@ def describe(documents: Sequence[Document], settings: Settings) -> Statistics:
             sum(map(len, subsets)),
             [matching.within(d.entities, ranges) for d, ranges in zip(documents, subsets, strict=True)],
         ),
-        ceiling=ceiling(layouts, settings),
+        ceiling=ceiling(layouts, covering(layouts, settings)),
     )
 
 

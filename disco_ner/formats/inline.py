@@ -43,7 +43,8 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
             entities = _entities(text, mentions) if not mentions or _MENTIONS.fullmatch(mentions) else None
             if entities is None:
                 raise DiscoError(
-                    f"{place}: the line after a sentence must be blank or hold mentions such as 0,0,3,3 ADR|0,1 ADR, "
+                    f"{place}: the line after a sentence must be blank or hold mentions such "
+                    "as 0,0,3,3 ADR|0,1 ADR, "
                     "whose indices count its tokens from 0. Correct it, or pass --from text for plain notes."
                 )
             sentences += 1

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +11,8 @@ from torch import Tensor, nn
 from disco_ner.config import Settings
 from disco_ner.core.errors import DiscoError
 from disco_ner.core.sentence import Mention, Sentence
-from disco_ner.encoders.base import Inputs, Tables
+from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables
+from disco_ner.models.calibration import Calibration
 from disco_ner.structures.packing import Packing
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 32_768}  # a CPU is fastest while a batch fits its cache
@@ -32,6 +34,7 @@ class Network(nn.Module, ABC):
         self.settings = settings
         self.tables = tables
         self.labels = tuple(tables["labels"])
+        self.calibration: Calibration | None = None
 
     @property
     def device(self) -> torch.device:
@@ -61,8 +64,32 @@ class Network(nn.Module, ABC):
             {name: tensor.to(device) for name, tensor in self.targets(sentences).items()} if gold else {},
         )
 
-    @torch.no_grad()
+    def row_keys(self) -> dict[str, RowKeys]:
+        """What each row stands for, in the weights whose rows depend on the tables."""
+        return {
+            f"{prefix}.{name}".lstrip("."): keys
+            for prefix, module in self.named_modules()
+            if isinstance(module, Keyed)
+            for name, keys in module.own_row_keys().items()
+        }
+
     def predict(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        return self.choose(self.propose(sentences))
+
+    def choose(self, proposed: Sequence[Sequence[Mention]]) -> list[list[Mention]]:
+        """Score the mentions, and keep those that reach the threshold."""
+        mentions = [mention for found in proposed for mention in found]
+        if mentions and mentions[0].evidence:
+            mentions = (self.calibration or Calibration.neutral(len(mentions[0].evidence))).score(mentions)
+        scored, least = iter(mentions), self.settings.threshold or 0
+        return [
+            [m for m in islice(scored, len(found)) if m.score is None or m.score >= least]
+            for found in proposed
+        ]
+
+    @torch.no_grad()
+    def propose(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        """Each sentence's mentions with their evidence."""
         self.eval()
         found: list[list[Mention]] = [[] for _ in sentences]
         for indices in by_length(sentences, _BATCH_TOKENS[self.device.type]):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from disco_ner.config import Settings
+from disco_ner.core.errors import DiscoError
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import Tables
 from disco_ner.encoders.features import feature_tables
+from disco_ner.encoders.transformer import TransformerEncoder, load_pretrained
 from disco_ner.encoders.vectors import Vectors, load_vectors, train_vectors
 from disco_ner.encoders.words import WordEncoder, word_tables
 from disco_ner.formats.lexicon import read_lexicon
@@ -16,6 +18,7 @@ from disco_ner.models.crf import CRF, tag_tables
 from disco_ner.models.feature_two_stage import FeatureTwoStage
 from disco_ner.models.graph import GraphModel
 from disco_ner.models.neural_two_stage import NeuralTwoStage
+from disco_ner.models.transfer import inherit
 
 log = logging.getLogger(__name__)
 
@@ -40,17 +43,47 @@ def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
         needed = {word for sentence in sentences for word in sentence.words}
         vectors = load_vectors(Path(settings.vectors).expanduser(), settings.max_vectors, needed)
         settings = settings.model_copy(update={"embedding_dim": vectors.table.shape[1]})
+    pretrained = load_pretrained(settings.transformer) if settings.transformer else None
     tables = {
         "labels": sorted({mention.label for sentence in sentences for mention in sentence.mentions}),
         **(tag_tables(sentences, settings) if settings.model == "crf" else {}),
-        **_encoder_tables(settings, sentences, vectors),
+        **(pretrained.tables if pretrained else _encoder_tables(settings, sentences, vectors)),
     }
     # The model keeps what these files hold, and of their paths only the name.
     names = {key: Path(path).name for key in ("vectors", "lexicon") if (path := getattr(settings, key))}
+    if settings.transformer and (folder := Path(settings.transformer).expanduser()).is_dir():
+        names["transformer"] = folder.resolve().name
     network = empty_network(settings.model_copy(update=names), tables)
     for module in network.modules():
         if vectors and isinstance(module, WordEncoder):
             module.start_from(vectors)
+        elif pretrained and isinstance(module, TransformerEncoder):
+            module.transformer.load_state_dict(pretrained.weights)
+    return network
+
+
+def grown_network(parent: Network, settings: Settings, sentences: Sequence[Sentence]) -> Network:
+    """A trained model's weights, with the labels of these sentences and their words added to its own."""
+    labels = sorted({mention.label for sentence in sentences for mention in sentence.mentions})
+    if dropped := [label for label in parent.labels if label not in labels]:
+        log.warning(
+            "The new corpus has no %s, so the new model will not find it. If only the name "
+            "differs, use --labels.",
+            ", ".join(dropped),
+        )
+    if settings.model == "crf" and set(tag_tables(sentences, settings)["tags"]) - set(parent.tables["tags"]):
+        raise DiscoError(
+            "The new corpus needs tags that this CRF was not trained with. Train without --init."
+        )
+    tables = {**parent.tables, "labels": labels}
+    if settings.encoder == "lstm":
+        own = word_tables(sentences, settings, None)
+        # The old words are all common now: the parent has already learnt what it could of them.
+        tables["words"] = sorted({*parent.tables["words"], *parent.tables["rare_words"], *own["words"]})
+        tables["rare_words"] = sorted({*own["rare_words"]} - {*tables["words"]})
+        tables |= {name: sorted({*parent.tables[name], *own[name]}) for name in ("characters", "pieces")}
+    network = empty_network(settings, tables)
+    inherit(network, parent)
     return network
 
 

@@ -1,13 +1,13 @@
 """The CRF baselines: one chain of tags for each label, over a biLSTM or hand-made features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Mention, Sentence
-from disco_ner.encoders.base import Inputs, Tables
+from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables, linear_keys
 from disco_ner.encoders.scorer import token_scorer
 from disco_ner.models.base import Batch, Network
 from disco_ner.schemes.runs import OUTSIDE
@@ -29,7 +29,7 @@ def tag_tables(sentences: Sequence[Sentence], settings: Settings) -> Tables:
     return {"tags": [OUTSIDE, *sorted(used - {OUTSIDE})]}
 
 
-class CRF(Network):
+class CRF(Network, Keyed):
     illegal: Tensor
 
     def __init__(self, settings: Settings, tables: Tables) -> None:
@@ -39,6 +39,10 @@ class CRF(Network):
         self.transitions = nn.Parameter(torch.zeros(len(self.labels), len(self.tags), len(self.tags)))
         illegal = [[not self.scheme.may_follow(previous, tag) for tag in self.tags] for previous in self.tags]
         self.register_buffer("illegal", torch.tensor(illegal), persistent=False)
+
+    def own_row_keys(self) -> Mapping[str, RowKeys]:
+        by_tag = [(label, tag) for label in self.labels for tag in self.tags]
+        return linear_keys("scorer.output", by_tag) | {"transitions": [(label, "") for label in self.labels]}
 
     def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
         return self.scorer.collate(sentences)
@@ -55,7 +59,7 @@ class CRF(Network):
         return (chain.log_partition() - chain.score(batch.packing.pad(batch.targets["tags"]))).sum()
 
     def decode(self, batch: Batch) -> list[list[Mention]]:
-        """A mention's score is the probability of its least sure tag."""
+        """A mention's evidence is the probability of its least sure tag."""
         chain = self._chain(batch)
         best = chain.decode()  # [B, L, K]
         sureness = chain.marginals().gather(3, best[..., None]).squeeze(3).transpose(1, 2).tolist()
@@ -67,7 +71,7 @@ class CRF(Network):
             for label, tags, shares in zip(self.labels, chains, sure, strict=True):
                 for shape in self.scheme.decode([self.tags[t] for t in tags[: len(sentence.words)]]):
                     score = min(min(shares[start:end]) for start, end in shape)
-                    found[-1].append(Mention(shape, label, round(score, 4)))
+                    found[-1].append(Mention(shape, label, evidence=(score,)))
         return found
 
     def _chain(self, batch: Batch) -> LinearChain:

@@ -1,6 +1,6 @@
 """The non-neural row of Wang & Lu: both stages scored linearly from hand-made features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -48,22 +48,19 @@ class FeatureTwoStage(TwoStage):
         # [N + 1, K]: sums before each token, in float64 so that other sentences cannot blur a difference
         members, gaps = (nn.functional.pad(scores[r].double().cumsum(0), (0, 0, 1, 0)) for r in _ROLES[-2:])
 
-        def merger(segments: Segments) -> Callable[[Tensor], Tensor]:
-            def logits(table: Tensor) -> Tensor:
-                start, end, label = segments.start[table], segments.end[table], segments.label[table[:, :1]]
-                left, right = end[:, :-1], start[:, 1:]  # [C, size - 1]: the gaps
-                parts = [
-                    self.sizes[table.shape[1] - 1, label],
-                    scores["opens"][start[:, :1], label],
-                    scores["closes"][end[:, -1:] - 1, label],
-                    scores["before gap"][left - 1, label],
-                    scores["after gap"][right, label],
-                    (members[end, label] - members[start, label]).float(),
-                    (gaps[right, label] - gaps[left, label]).float(),
-                    self.gaps[(right - left).clamp(max=_LONGEST_GAP) - 1, label],
-                ]
-                return torch.cat(parts, 1).sum(1)
+        def logits(segments: Segments, table: Tensor) -> Tensor:
+            start, end, label = segments.start[table], segments.end[table], segments.label[table[:, :1]]
+            left, right = end[:, :-1], start[:, 1:]  # [C, size - 1]: the gaps
+            parts = [
+                self.sizes[table.shape[1] - 1, label],
+                scores["opens"][start[:, :1], label],
+                scores["closes"][end[:, -1:] - 1, label],
+                scores["before gap"][left - 1, label],
+                scores["after gap"][right, label],
+                (members[end, label] - members[start, label]).float(),
+                (gaps[right, label] - gaps[left, label]).float(),
+                self.gaps[(right - left).clamp(max=_LONGEST_GAP) - 1, label],
+            ]
+            return torch.cat(parts, 1).sum(1)
 
-            return logits
-
-        return hypergraph, merger
+        return hypergraph, lambda segments, tables: [torch.cat([logits(segments, table) for table in tables])]

@@ -20,7 +20,8 @@ class GraphModel(Network):
         super().__init__(settings, tables)
         self.grammar = graph.Grammar(settings.max_segments, settings.graph == "split")
         self.scorer = FeatureEncoder(settings, tables, len(self.labels) * len(self.grammar.edges))
-        # On T -> B this is the mention penalty. From zero, the sum over branching paths would be astronomical.
+        # On T -> B this is the mention penalty. From zero, the sum over branching paths would be
+        # astronomical.
         branches = [len(children - {graph.LEAF}) for _, children in self.grammar.edges]
         self.penalties = nn.Parameter(-3.0 * torch.tensor([branches] * len(self.labels)))
 

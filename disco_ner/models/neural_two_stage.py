@@ -1,25 +1,26 @@
 """Wang & Lu's model: both stages scored from word and span biLSTMs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
-from disco_ner.encoders.base import Inputs, Tables
+from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables, linear_keys
 from disco_ner.encoders.lstm import RunLSTM
-from disco_ner.encoders.words import WordEncoder
+from disco_ner.encoders.scorer import word_encoder
 from disco_ner.models.base import Batch
+from disco_ner.models.mergers import EntityMerger
 from disco_ner.models.two_stage import Merger, TwoStage
-from disco_ner.structures.candidates import Segments
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
 
 class TextEncoder(nn.Module):
     def __init__(self, settings: Settings, tables: Tables) -> None:
         super().__init__()
-        self.words = WordEncoder(settings, tables)
+        self.words = word_encoder(settings, tables)
         self.spans = RunLSTM(self.words.width, settings.span_hidden)
         self._widths = settings.max_segment_length
 
@@ -29,7 +30,7 @@ class TextEncoder(nn.Module):
         return words, self.spans.spans(words, self._widths)
 
 
-class NeuralTwoStage(TwoStage):
+class NeuralTwoStage(TwoStage, Keyed):
     def __init__(self, settings: Settings, tables: Tables) -> None:
         super().__init__(settings, tables)
         labels = len(self.labels)
@@ -37,8 +38,7 @@ class NeuralTwoStage(TwoStage):
         self.merger_encoder = None if settings.shared_encoder else TextEncoder(settings, tables)
         self.word_scores = nn.Linear(self.encoder.words.width, 4 * labels)
         self.span_scores = nn.Linear(2 * settings.span_hidden, labels)
-        self.entities = RunLSTM(2 * settings.span_hidden, settings.entity_hidden)
-        self.entity_scores = nn.Linear(2 * settings.entity_hidden, labels)
+        self.merger = EntityMerger(settings, self.encoder.words.width, labels)
         with torch.no_grad():  # segments are rare, so start from "none here" and not from thousands
             self.word_scores.bias[:labels] = 4.0
             self.span_scores.bias.fill_(-2.0)
@@ -52,16 +52,14 @@ class NeuralTwoStage(TwoStage):
         ii = leaving + entering.roll(-1, 0)  # a linear map of word states j and j + 1
         hypergraph = SegmentalHypergraph(tx, ti, ii, self.span_scores(spans), batch.packing.room)
         if self.merger_encoder:
-            _, spans = self.merger_encoder(batch)
+            words, spans = self.merger_encoder(batch)
+        return hypergraph, partial(self.merger, words, spans)
 
-        def merger(segments: Segments) -> Callable[[Tensor], Tensor]:
-            rows = segments.start * spans.shape[1] + segments.end - segments.start - 1
-            projected = self.entities.project(spans.flatten(0, 1).index_select(0, rows))
-
-            def logits(table: Tensor) -> Tensor:
-                by_label = self.entity_scores(self.entities.series(projected, table).relu())  # [C, K]
-                return by_label.gather(1, segments.label[table[:, :1]]).squeeze(1)
-
-            return logits
-
-        return hypergraph, merger
+    def own_row_keys(self) -> Mapping[str, RowKeys]:
+        by_label = [(label, "") for label in self.labels]
+        by_edge = [(label, edge) for edge in ("tx", "ti", "leaving", "entering") for label in self.labels]
+        return (
+            linear_keys("word_scores", by_edge)
+            | linear_keys("span_scores", by_label)
+            | linear_keys("merger.scores", by_label)
+        )

@@ -14,10 +14,13 @@ from disco_ner.models.base import Batch, Network
 from disco_ner.structures.candidates import Segments, among, candidates
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
-Merger = Callable[[Segments], Callable[[Tensor], Tensor]]
-"""Given a batch's segments, a function from a [C, size] table of candidates to their [C] logits."""
+Merger = Callable[[Segments, Sequence[Tensor]], list[Tensor]]
+"""From segments and tables of candidates to [C] logits, for all tables end to end. A merger that
+judges in several passes gives the logits of each, and the last decides."""
 
 _CANDIDATES_AT_ONCE = 8192
+_FAINTEST = 0.003  # a candidate with less support is not worth calibrating
+_MOST_PREDICTED = 0.5  # in training, predicted segments are added up to this many a token of the batch
 
 
 class TwoStage(Network, ABC):
@@ -52,46 +55,59 @@ class TwoStage(Network, ABC):
 
     def loss(self, batch: Batch) -> Tensor:
         hypergraph, merger = self.stages(batch)
-        gold = torch.zeros_like(hypergraph.ix, dtype=torch.bool)  # [N, c, K]
-        gold[batch.targets["segments"].unbind(1)] = True
-        loss = (hypergraph.log_partition() - hypergraph.score(gold)).sum()
+        chosen = torch.zeros_like(hypergraph.ix, dtype=torch.bool)  # [N, c, K]
+        chosen[batch.targets["segments"].unbind(1)] = True
+        loss = (hypergraph.log_partition() - hypergraph.score(chosen)).sum()
 
-        segments = Segments.of(gold)
-        numbers = torch.zeros_like(gold, dtype=torch.long)
-        numbers[segments.start, segments.end - segments.start - 1, segments.label] = torch.arange(
-            len(segments.start), device=gold.device
-        )
-        logits_of = merger(segments)
-        tables, _ = candidates(
-            segments, batch.packing, self.settings.max_segments, self.settings.max_candidates
-        )
-        for size, table in enumerate(tables, 1):
-            if len(table):
-                right = among(table, numbers[batch.targets[f"size {size}"].unbind(2)])
-                logits = logits_of(table)
-                loss = loss + binary_cross_entropy_with_logits(logits, right.to(logits), reduction="sum")
+        if self.settings.predicted_segments:
+            chosen = chosen | self._likely(hypergraph)
+        segments = Segments.of(chosen)
+        tables, _ = self._candidates(segments, batch)
+        if not tables:
+            return loss
+        numbers = torch.zeros_like(chosen, dtype=torch.long)
+        numbers[segments.cells] = torch.arange(len(segments.start), device=chosen.device)
+        right = torch.cat([among(t, numbers[batch.targets[f"size {t.shape[1]}"].unbind(2)]) for t in tables])
+        for logits in merger(segments, tables):
+            loss = loss + binary_cross_entropy_with_logits(logits, right.to(logits), reduction="sum")
         return loss
 
     def decode(self, batch: Batch) -> list[list[Mention]]:
+        """The paper takes the best set of segments, and lets the merger decide. With a segment threshold,
+        every candidate with some support is proposed, and its calibrated score decides."""
         hypergraph, merger = self.stages(batch)
-        segments = Segments.of(hypergraph.decode())
-        tables, pruned = candidates(
-            segments, batch.packing, self.settings.max_segments, self.settings.max_candidates
-        )
+        marginals, threshold = hypergraph.marginals(), self.settings.segment_threshold
+        segments = Segments.of(marginals > threshold if threshold else hypergraph.decode())
+        tables, pruned = self._candidates(segments, batch)
         if pruned:
             warn_of_crowding()
-        logits_of = merger(segments)
-        marginals = segments.pick(hypergraph.marginals())  # [S]
+        found: list[list[Mention]] = [[] for _ in batch.sentences]
+        if not tables:
+            return found
         first = batch.packing.position[segments.start]
         sentence, label = batch.packing.sentence[segments.start].tolist(), segments.label.tolist()
         ranges = list(zip(first.tolist(), (first + segments.end - segments.start).tolist(), strict=True))
-
-        found: list[list[Mention]] = [[] for _ in batch.sentences]
-        for table in (part for whole in tables if len(whole) for part in whole.split(_CANDIDATES_AT_ONCE)):
-            merged = logits_of(table).sigmoid()  # [C]
-            scores = merged * marginals[table].amin(1)
-            kept = merged > 0.5
-            for row, score in zip(table[kept].tolist(), scores[kept].tolist(), strict=True):
-                mention = Mention(tuple(ranges[s] for s in row), self.labels[label[row[0]]], round(score, 4))
+        verdicts = merger(segments, tables)[-1].sigmoid().split([len(table) for table in tables])
+        for table, merged in zip(tables, verdicts, strict=True):
+            evidence = torch.stack([merged, marginals[segments.cells][table].amin(1)], 1)  # [C, 2]
+            kept = evidence.prod(1) > _FAINTEST if threshold else merged > 0.5
+            for row, support in zip(table[kept].tolist(), evidence[kept].tolist(), strict=True):
+                mention = Mention(
+                    tuple(ranges[s] for s in row), self.labels[label[row[0]]], evidence=tuple(support)
+                )
                 found[sentence[row[0]]].append(mention)
         return found
+
+    def _candidates(self, segments: Segments, batch: Batch) -> tuple[list[Tensor], bool]:
+        """Tables that are neither empty nor too big to score at once."""
+        tables, pruned = candidates(
+            segments, batch.packing, self.settings.max_segments, self.settings.max_candidates
+        )
+        return [part for table in tables if len(table) for part in table.split(_CANDIDATES_AT_ONCE)], pruned
+
+    @torch.no_grad()
+    def _likely(self, hypergraph: SegmentalHypergraph) -> Tensor:
+        """The segments that decoding would take. Early in training these can be nearly all, hence the cap."""
+        marginals = hypergraph.marginals()
+        floor = marginals.flatten().topk(max(1, int(_MOST_PREDICTED * len(marginals)))).values[-1]
+        return marginals > floor.clamp(min=self.settings.segment_threshold or 0.5)

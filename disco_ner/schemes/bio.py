@@ -1,4 +1,7 @@
-"""Plain BIO, with the two old habits for discontinuous mentions. Of mentions that overlap, the longest stays."""
+"""Plain BIO, with the two old habits for discontinuous mentions.
+
+Of mentions that overlap, the longest stays.
+"""
 
 from collections.abc import Iterable, Sequence
 

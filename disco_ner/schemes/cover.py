@@ -9,7 +9,9 @@ Node = TypeVar("Node", bound=tuple[Any, ...])
 
 
 def fewest_paths(links: Mapping[Node, Iterable[Node]], end: Node) -> list[list[Node]]:
-    """Paths from nodes with no parent to `end`: a minimum flow of at least 1 a link, split in a fixed order."""
+    """Paths from nodes with no parent to `end`: a minimum flow of at least 1 a link, split in a fixed
+    order.
+    """
     children = {node: sorted(links[node]) for node in sorted(links)}
     parents: dict[Node, list[Node]] = defaultdict(list)
     flow = {(node, child): 0 for node in children for child in children[node]}
@@ -45,7 +47,9 @@ def _send_one_back(
     parents: Mapping[Node, list[Node]],
     end: Node,
 ) -> bool:
-    """Lessen the flow by one, against links that have some to spare and along any link, if that can be done."""
+    """Lessen the flow by one, against links that have some to spare and along any link, if that can be
+    done.
+    """
     came_by: dict[Node, tuple[Node, tuple[Node, Node], int] | None] = {end: None}
     queue = [end]
     for node in queue:

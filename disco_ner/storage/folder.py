@@ -13,6 +13,7 @@ from disco_ner.core.atomic import staged
 from disco_ner.core.errors import DiscoError
 from disco_ner.models.base import Network
 from disco_ner.models.build import empty_network
+from disco_ner.models.calibration import Calibration
 from disco_ner.storage.card import card
 
 FORMAT_VERSION = 1
@@ -31,6 +32,7 @@ def save_model(network: Network, history: Mapping[str, Any], folder: Path) -> No
     stored = {
         "format_version": FORMAT_VERSION,
         "settings": network.settings.model_dump(),
+        "calibration": network.calibration and network.calibration.weights,
         "training": history,
     }
     with staged(folder) as draft:
@@ -57,6 +59,8 @@ def load_model(folder: Path, changes: Mapping[str, Any] | None = None) -> tuple[
         settings = config.for_decoding(config.validate(stored["settings"]), changes or {})
         network = empty_network(settings, json.loads((folder / TABLES).read_bytes()))
         network.load_state_dict(load_file(folder / WEIGHTS))
+        if stored.get("calibration"):
+            network.calibration = Calibration(tuple(stored["calibration"]))
         return network, stored["training"]
     except (
         ValueError,

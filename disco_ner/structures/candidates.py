@@ -24,9 +24,10 @@ class Segments:
         label, start, width = chosen.permute(2, 0, 1).nonzero().unbind(1)
         return cls(label, start, start + width + 1)
 
-    def pick(self, table: Tensor) -> Tensor:
-        """[S]: each segment's entry in an [N, c, K] table."""
-        return table[self.start, self.end - self.start - 1, self.label]
+    @property
+    def cells(self) -> tuple[Tensor, Tensor, Tensor]:
+        """The segments as an index into an [N, c, K] table."""
+        return self.start, self.end - self.start - 1, self.label
 
 
 def candidates(segments: Segments, packing: Packing, max_size: int, budget: int) -> tuple[list[Tensor], bool]:

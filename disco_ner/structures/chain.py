@@ -51,7 +51,10 @@ class LinearChain:
         return torch.stack(tags[::-1], 1).squeeze(-1)
 
     def _forward(self) -> list[Tensor]:
-        """For each token, [B, K, T]: the sum over the sequences that reach each tag. Padding repeats the last."""
+        """For each token, [B, K, T]: the sum over the sequences that reach each tag.
+
+        Padding repeats the last.
+        """
         real, emissions = self._real().unbind(1), self.emissions.unbind(1)
         sums = [self.opening + emissions[0]]
         for at in range(1, len(emissions)):

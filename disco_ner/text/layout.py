@@ -1,11 +1,12 @@
 """A document as a model sees it, and the way back: the only code that maps characters to tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 from disco_ner.core.document import Document, Entity, Fragment
-from disco_ner.core.sentence import Mention, Segment, Sentence
+from disco_ner.core.sentence import Mention, Segment, Sentence, half_overlapping
 from disco_ner.text.sections import Sections
 from disco_ner.text.sentences import sentence_ranges
 from disco_ner.text.tokens import token_ranges
@@ -40,7 +41,7 @@ class Layout:
         for number, (start, end) in enumerate(self.sentence_ranges):
             first = len(self.tokens)
             self.tokens += token_ranges(document.text, start, end)
-            self.windows += _windows(first, len(self.tokens), window, number)
+            self.windows += (Window(*w, number) for w in half_overlapping(first, len(self.tokens), window))
 
     def segments(self, entity: Entity) -> tuple[Segment, ...]:
         """The entity in the document's tokens. A boundary inside a token moves outwards."""
@@ -76,6 +77,9 @@ class Layout:
                     tuple(shifted(m, -first) for m in nearby if m.segments[-1][1] <= last),
                     sections.kind,
                     sections.at(self.tokens[first][0]),
+                    frozenset(
+                        at for at, (a, b) in enumerate(pairwise(self.tokens[first:last]), 1) if a[1] == b[0]
+                    ),
                 )
             )
         return sentences
@@ -96,10 +100,7 @@ def shifted(mention: Mention, by: int) -> Mention:
     return Mention(segments, mention.label, mention.score)
 
 
-def _windows(first: int, last: int, size: int, sentence: int) -> Iterator[Window]:
-    start = core_start = first
-    while start + size < last:
-        core_end = start + (size + size // 2) // 2
-        yield Window((start, start + size), (core_start, core_end), sentence)
-        start, core_start = start + size // 2, core_end
-    yield Window((start, last), (core_start, last), sentence)
+def annotated(layouts: Iterable[Layout], found: Iterable[Iterable[Mention]]) -> list[Document]:
+    """Each document with its share of the mentions found in all their sentences."""
+    found = iter(found)
+    return [layout.annotate(islice(found, len(layout.windows))) for layout in layouts]

@@ -63,7 +63,7 @@ class Checkpoint:
         changed = [n for n, value in self.settings if n not in _MAY_CHANGE and value != getattr(settings, n)]
         changed += ["seed"] * (record.get("seed") != self.seed)
         if record.get("corpus") != self.corpus and not changed:
-            changed.append("corpus, vector file or lexicon")
+            changed.append("corpus, vector file, lexicon or --init")
         if changed:
             raise DiscoError(
                 f"{self.path} is from a run with another {', '.join(changed)}. Repeat that run's command, "

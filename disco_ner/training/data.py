@@ -10,13 +10,10 @@ from disco_ner.config import Settings
 from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only, split
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.core.model import Model
 from disco_ner.core.sentence import Sentence
 from disco_ner.evaluation import matching
-from disco_ner.evaluation.ceiling import ceiling
-from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.ceiling import ceiling, covering
 from disco_ner.models.base import Network
-from disco_ner.recognizer import annotate
 from disco_ner.text.layout import Layout
 
 log = logging.getLogger(__name__)
@@ -26,23 +23,17 @@ _TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
 
 @dataclass(frozen=True)
 class Data:
+    """`settings` are the given ones, with any limits that follow the corpus."""
+
+    settings: Settings
     documents: Sequence[Document]
     sentences: Sequence[Sentence]
     dev: Sequence[Layout]
 
-    def dev_counts(self, model: Model) -> dict[str, Counts]:
-        """The model's strict counts on dev, for all entities and for discontinuous ones."""
-        rules = {"strict": matching.strict, "discontinuous": matching.discontinuous}
-        pairs = list(zip(self.dev, annotate(model, self.dev), strict=True))
-        return {
-            name: sum((rule(gold.document.entities, found.entities) for gold, found in pairs), Counts())
-            for name, rule in rules.items()
-        }
-
-    def digest(self, network: Network) -> str:
+    def digest(self, network: Network, parent: Network | None) -> str:
         """Changes if any text or gold entity does, or anything that the model took from other files."""
         digest = hashlib.sha256(ascii(network.tables).encode())
-        for fixed in network.buffers():
+        for fixed in chain(network.buffers(), parent.state_dict().values() if parent else ()):
             digest.update(fixed.cpu().numpy().tobytes())
         for document in chain(self.documents, (layout.document for layout in self.dev)):
             digest.update(ascii((document.text, [entity.key for entity in document.entities])).encode())
@@ -81,12 +72,19 @@ def prepare(
         log.info(
             "%d of them hold no entities, and teach the model to find none: %s.", len(empty), some_of(empty)
         )
+    if settings.coverage:
+        settings = covering(layouts, settings)
+        log.info(
+            "An entity may have %d segments of up to %d tokens.",
+            settings.max_segments,
+            settings.max_segment_length,
+        )
     log.info("%s", ceiling(layouts, settings))
     _report_overlap(training, sentences, dev_layouts)
     known = {entity.label for document in training for entity in document.entities}
     if unseen := sorted({e.label for document in held_out for e in document.entities} - known):
         log.warning("These dev labels are not in training and will be missed: %s.", ", ".join(unseen))
-    return Data(training, sentences, dev_layouts)
+    return Data(settings, training, sentences, dev_layouts)
 
 
 def _layouts(documents: Sequence[Document], settings: Settings) -> list[Layout]:

@@ -29,7 +29,8 @@ class LBFGS(Learner):
         )
 
     def epoch(self, title: str, rng: random.Random) -> float:
-        network, seen = self.network, []
+        network = self.network
+        seen: list[float] = []
 
         def objective() -> float:
             self._optimizer.zero_grad()

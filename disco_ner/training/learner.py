@@ -2,7 +2,8 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from torch import Tensor
 
@@ -18,6 +19,11 @@ class Learner(ABC):
     @abstractmethod
     def epoch(self, title: str, rng: random.Random) -> float:
         """Improve the weights, and give the mean loss of a sentence."""
+
+    @contextmanager
+    def final_weights(self) -> Iterator[None]:
+        """Give the network, for a while, the weights that it would keep if training ended now."""
+        yield
 
     def state(self) -> Mapping[str, Tensor]:
         """What a checkpoint must hold besides the weights."""

@@ -9,14 +9,14 @@ import torch
 
 from disco_ner.core.errors import DiscoError
 from disco_ner.training.checkpoint import Checkpoint
-from disco_ner.training.data import Data
 from disco_ner.training.learner import Learner
 from disco_ner.training.progress import Epoch, Progress
+from disco_ner.training.tuning import Tuner
 
 log = logging.getLogger(__name__)
 
 
-def fit(learner: Learner, data: Data, seed: int, checkpoint: Checkpoint | None, resume: bool) -> Progress:
+def fit(learner: Learner, tuner: Tuner, seed: int, checkpoint: Checkpoint | None, resume: bool) -> Progress:
     """Leave the network with the weights of its best epoch."""
     network = learner.network
     settings, weights = network.settings, dict(network.named_parameters())
@@ -34,10 +34,11 @@ def fit(learner: Learner, data: Data, seed: int, checkpoint: Checkpoint | None, 
         loss = learner.epoch(f"Epoch {number}", rng)
         if not math.isfinite(loss):
             raise DiscoError(f"The loss stopped being a number in epoch {number}. Lower learning_rate.")
-        counts = data.dev_counts(network)
-        progress.epochs.append(Epoch(round(loss, 5), round(time.perf_counter() - began, 2), **counts))
-        if progress.best == number:
-            best = {name: weight.detach().clone() for name, weight in weights.items()}
+        with learner.final_weights():
+            counts = tuner.tune()
+            progress.epochs.append(Epoch(round(loss, 5), round(time.perf_counter() - began, 2), **counts))
+            if progress.best == number:
+                best = {name: weight.detach().clone() for name, weight in weights.items()}
         if checkpoint:
             checkpoint.save(progress, {"weights": weights, "best": best, "optimizer": learner.state()})
         log.info(

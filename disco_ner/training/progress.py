@@ -7,6 +7,11 @@ from disco_ner.config import Settings
 from disco_ner.evaluation.counts import Counts
 
 
+def merit(strict: Counts, discontinuous: Counts) -> float:
+    """What every choice on dev maximises."""
+    return 0.8 * strict.f1 + 0.2 * discontinuous.f1
+
+
 @dataclass(frozen=True)
 class Epoch:
     loss: float
@@ -24,7 +29,7 @@ class Epoch:
 
     @property
     def merit(self) -> float:
-        return 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
+        return merit(self.strict, self.discontinuous)
 
 
 @dataclass

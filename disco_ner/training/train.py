@@ -3,6 +3,8 @@
 import logging
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,9 @@ from disco_ner.core.corpus import LabelChoice, Unannotated
 from disco_ner.core.document import Document
 from disco_ner.core.errors import CrowdedSentenceWarning, DiscoError
 from disco_ner.models.base import pick_device
-from disco_ner.models.build import new_network
+from disco_ner.models.build import grown_network, new_network
 from disco_ner.recognizer import Recognizer
+from disco_ner.storage.folder import load_model
 from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
 from disco_ner.training.crfsuite import CRFSuite
@@ -22,6 +25,7 @@ from disco_ner.training.data import prepare
 from disco_ner.training.lbfgs import LBFGS
 from disco_ner.training.learner import Learner
 from disco_ner.training.loop import fit
+from disco_ner.training.tuning import Tuner
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +35,7 @@ def train(
     dev: Iterable[Document] | None = None,
     *,
     preset: str | None = None,
+    init: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     labels: str | Sequence[str] | None = None,
     unannotated: Unannotated = "refuse",
@@ -41,34 +46,48 @@ def train(
 ) -> Recognizer:
     """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
 
-    `settings` changes some of the preset's. With `checkpoint`, that file holds the run's state after
+    `settings` changes some of the preset's, or of the model in the folder `init`, whose weights are then
+    the start. With `checkpoint`, that file holds the run's state after
     each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
     """
-    chosen, where = config.resolve(preset, settings), pick_device(device)
+    if init is not None and preset is not None:
+        raise DiscoError("--init takes its settings from that model. Leave out --preset.")
+    parent, origin = (None, {}) if init is None else load_model(Path(init))
+    chosen = config.for_fine_tuning(parent.settings, settings) if parent else config.resolve(preset, settings)
+    where = pick_device(device)
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
     data = prepare(documents, dev, chosen, seed, LabelChoice.parse(labels), unannotated)
     with torch.random.fork_rng([where] if where.type == "cuda" else []), warnings.catch_warnings():
         warnings.simplefilter("ignore", CrowdedSentenceWarning)  # a half-trained model crowds any sentence
         torch.manual_seed(seed % 2**63)
-        network = new_network(chosen, data.sentences).to(where)
+        build = partial(grown_network, parent) if parent else new_network
+        network = build(data.settings, data.sentences).to(where)
+        tuner = Tuner(network, data.dev)
         state = (
-            Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network)) if checkpoint else None
+            Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network, parent))
+            if checkpoint
+            else None
         )
         try:
-            progress = fit(_learner(chosen)(network, data.sentences), data, seed, state, resume)
+            progress = fit(_learner(chosen)(network, data.sentences), tuner, seed, state, resume)
         except KeyboardInterrupt:
             if state and state.path.exists():
                 log.warning("Stopped. Repeat the command with --resume to go on from the last whole epoch.")
             raise
+        counts = tuner.finish()
 
-    kept = progress.epochs[progress.best - 1]
+    kept = replace(
+        progress.epochs[progress.best - 1], strict=counts["strict"], discontinuous=counts["discontinuous"]
+    )
+
     log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
     if not kept.merging and not (kept.strict.tp and chosen.flat):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
         log.warning("The model found no %s in dev. Train for more epochs, or on more documents.", missed)
     history = {
-        "preset": preset or config.DEFAULT_PRESET,
+        "preset": origin.get("preset", preset or config.DEFAULT_PRESET),
+        "fine_tuned": parent is not None,
         "seed": seed,
         "documents": len(data.documents),
         "entities": sum(len(document.entities) for document in data.documents),

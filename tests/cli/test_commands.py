@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -99,3 +100,33 @@ def test_a_mistake_is_one_message_and_leaves_nothing_behind(arguments, said, cli
 
 def test_a_shell_glob_gives_each_brat_note_once(cli, corpus):
     assert cli("convert", *sorted(corpus.iterdir())).out == cli("convert", corpus).out
+
+
+@pytest.fixture
+def strange(notes, tmp_path):
+    """Notes in which some letters have changed, so that the model is unsure."""
+    swapped = str.maketrans("ae", "ea")
+    write(
+        [replace(note, text=note.text.translate(swapped)) for note in notes[:30]], tmp_path / "strange.jsonl"
+    )
+    return tmp_path / "strange.jsonl"
+
+
+def test_a_threshold_trades_recall_for_precision(cli, model, strange):
+    def strict(*arguments):
+        return json.loads(cli("evaluate", strange, "--model", model, "--json", *arguments).out)["strict"]
+
+    low, own, high = strict("--threshold", 0), strict(), strict("--threshold", 0.99)
+    assert low["recall"] >= own["recall"] > high["recall"]
+    assert low["precision"] < own["precision"]
+    lines = cli("predict", strange, "--model", model, "--threshold", 0.9).out.splitlines()
+    assert min(entity["score"] for line in lines for entity in json.loads(line)["entities"]) >= 0.9
+
+
+def test_errors_add_up_to_the_strict_row(cli, model, strange):
+    arguments = ["evaluate", strange, "--model", model, "--errors", "--threshold", 0]
+    report = json.loads(cli(*arguments, "--json").out)
+    for side in ("fp", "fn"):
+        assert sum(kind[side] for kind in report["errors"].values()) == report["strict"][side]
+    assert len(report["mistakes"]) == report["strict"]["fp"] + report["strict"]["fn"] > 0
+    assert "wrong merge" in cli(*arguments).out

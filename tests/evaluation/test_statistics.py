@@ -1,7 +1,9 @@
 import pytest
 
-from disco_ner.config import Settings
+from disco_ner.config import Settings, resolve
+from disco_ner.evaluation.ceiling import covering
 from disco_ner.evaluation.statistics import Census, describe
+from disco_ner.text.layout import Layout
 from experiments import open_corpora
 from tests.samples import document
 
@@ -48,3 +50,13 @@ def test_tokens_and_sentences_lose_under_one_percent_of_a_real_corpus(load, fold
         sum(ceiling.lost[r] for r in ("inside_token", "across_sentences", "beyond_window"))
         < ceiling.entities / 100
     )
+
+
+def test_the_limits_of_fast_follow_the_corpus_unless_the_user_sets_them():
+    sizes = [1] * 190 + [8] * 8 + [12, 30]
+    layouts = [Layout(document("ab " * 40, words((0, size))), 200) for size in sizes]
+    layouts += [Layout(document("ab " * 40, words((0, 1), (2, 3), (4, 5), (6, 7))), 200)] * 3
+    chosen = covering(layouts, resolve("fast"))
+    assert (chosen.max_segment_length, chosen.max_segments) == (8, 4)
+    assert covering(layouts, resolve("fast", {"max_segment_length": 3})).max_segment_length == 3
+    assert covering(layouts, resolve("paper")) == resolve("paper")

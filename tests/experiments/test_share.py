@@ -1,8 +1,3 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 from disco_ner import DiscoError, read
@@ -10,6 +5,7 @@ from disco_ner.formats import pipes
 from experiments import share_release
 from experiments.demo import invented_notes
 from tests.experiments import releases
+from tests.experiments.make import make
 from tests.samples import TINY, keys
 
 NOTES = invented_notes(40)
@@ -29,15 +25,6 @@ LAYOUTS = {
     ),
     "semeval-2015": (releases.semeval("semeval-2015-task-14", pipes.single, train=A, devel=B), None, A, B),
 }
-
-
-def make(*arguments):
-    """Run make with the environment of these tests in place of .venv."""
-    command = ["make", "--old-file=install", f"VENV={sys.prefix}", "VECTORS=", *arguments]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "MAKEFLAGS": ""}
-    return subprocess.run(
-        command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True
-    )
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,9 @@ VARIANTS = {
     "separate encoders": ("paper", {"shared_encoder": False}),
     "characters": ("paper", {"character_hidden": 8}),
     "few candidates": ("paper", {"max_candidates": 3, "max_segments": 4}),
+    "fast": ("fast", {"word_dropout": 0, "state_dropout": 0}),
+    "accurate": ("accurate", {}),
+    "transformer crf": ("neural-crf", {"transformer": True}),
     "neural-crf": ("neural-crf", {}),
     "multi-label tags": ("neural-crf", {"scheme": "multilabel"}),
     "feature-crf": ("feature-crf", {"scheme": "biohd1234"}),
@@ -37,9 +40,12 @@ def network(request):
     """Trained just far enough to find many mentions, right or wrong."""
     torch.manual_seed(0)
     preset, changes = VARIANTS[request.param]
+    if preset == "accurate" or "transformer" in changes:
+        changes = {"transformer": request.getfixturevalue("encoder")}
     network = new_network(resolve(preset, {**TINY, "dropout": 0, **changes}), SENTENCES)
-    optimizer, batch = torch.optim.Adam(network.parameters(), 0.03), network.collate(SENTENCES, gold=True)
-    for _ in range(50):
+    rate = 0.01 if "transformer" in changes else 0.03
+    optimizer, batch = torch.optim.Adam(network.parameters(), rate), network.collate(SENTENCES, gold=True)
+    for _ in range(60):
         optimizer.zero_grad()
         network.loss(batch).backward()
         optimizer.step()
@@ -54,20 +60,26 @@ def test_it_learns_discontinuous_mentions_of_several_labels(network):
     pairs = zip(SENTENCES, network.predict(SENTENCES), strict=True)
     right = [mention for sentence, found in pairs for mention in found if mention in sentence.mentions]
     assert {mention.label for mention in right if len(mention.segments) > 1} == {"A", "B"}
-    assert all(weight.grad is not None for weight in network.parameters())
+    assert all(weight.grad is not None for name, weight in network.named_parameters() if "pooler" not in name)
 
 
 def test_padding_and_batch_order_change_no_prediction(network):
     sentences = [*SENTENCES, *random_sentences(10, seed=1), Sentence(())]
     alone = [network.predict([sentence])[0] for sentence in sentences]
     order = random.Random(0).sample(range(len(sentences) - 1), len(sentences) - 1)
-    together = network.decode(network.collate([sentences[index] for index in order], gold=False))
+    together = network.choose(
+        network.decode(network.collate([sentences[index] for index in order], gold=False))
+    )
     assert [sorted(mentions) for mentions in together] == [alone[index] for index in order]
     assert network.predict(sentences) == alone
     assert scores(network.predict(sentences)) == pytest.approx(scores(alone), abs=2e-4)
 
 
-def test_the_loss_is_a_sum_over_sentences_and_never_negative(network):
+def test_the_loss_is_a_sum_over_sentences_and_never_negative(network, monkeypatch):
+    # The cap on predicted segments is for a whole batch.
+    monkeypatch.setattr(
+        network, "settings", network.settings.model_copy(update={"predicted_segments": False})
+    )
     losses = [network.loss(network.collate([s], gold=True)).item() for s in SENTENCES]
     assert min(losses) > -1e-3
     assert network.loss(network.collate(SENTENCES, gold=True)).item() == pytest.approx(sum(losses), abs=1e-2)
@@ -102,5 +114,10 @@ def test_cuda_gives_the_loss_and_gradients_of_the_cpu(network):
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             loss = twin.loss(twin.collate(random_sentences(16, seed=2), gold=True))
             loss.backward()
-        results.append([loss.detach().cpu(), *(weight.grad.cpu() for weight in twin.parameters())])
+        results.append(
+            [
+                loss.detach().cpu(),
+                *(weight.grad.cpu() for weight in twin.parameters() if weight.grad is not None),
+            ]
+        )
     assert_close(*results, atol=2e-3, rtol=2e-3)

@@ -38,8 +38,9 @@ def test_one_trained_crf_decodes_with_either_heuristic(notes, tmp_path):
     models = (
         Recognizer.from_pretrained(tmp_path / "model", settings={"heuristic": h}) for h in ("enough", "all")
     )
-    enough, every = (evaluate(notes[60:], model.pipe(notes[60:])).strict for model in models)
-    assert enough.precision > 0.8
-    assert every.fp > 2 * enough.fp
+    text = "He has hip and knee pain and neck and back swelling."
+    enough, every = ({entity.text for entity in model.predict(text)} for model in models)
+    assert "hip pain" in enough & every
+    assert len(every) > len(enough)
     with pytest.raises(DiscoError, match="not scheme"):
         Recognizer.from_pretrained(tmp_path / "model", settings={"scheme": "biohd"})

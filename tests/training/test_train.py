@@ -27,7 +27,7 @@ def test_a_seed_repeats_a_run(notes):
     assert not same_weights(quick(notes), quick(notes, seed=2))
 
 
-@pytest.mark.parametrize("preset", ["paper", "neural-crf"])
+@pytest.mark.parametrize("preset", ["paper", "fast", "neural-crf"])
 def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp_path, monkeypatch):
     options = {"preset": preset, "settings": {"epochs": 3}, "checkpoint": tmp_path / "checkpoint"}
     save = Checkpoint.save

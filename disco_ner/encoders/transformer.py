@@ -1,0 +1,139 @@
+"""Any Hugging Face encoder as the word encoder. The only user of transformers."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from types import ModuleType
+
+import torch
+from torch import Tensor, nn
+
+from disco_ner.config import Settings
+from disco_ner.core.errors import DiscoError
+from disco_ner.core.sentence import Sentence, half_overlapping
+from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.structures.packing import Packing
+
+_LONGEST_INPUT = 512  # a model that takes more is given no more, since attention's cost is quadratic
+_PIECES_OF_A_WORD = 16  # a longer word is represented by its start
+
+
+def _library() -> ModuleType:
+    try:
+        import transformers
+    except ImportError:
+        raise DiscoError(
+            'A transformer encoder needs the extra "transformers": pip install "disco-ner[transformers]", '
+            'or pip install ".[transformers]" in a clone.'
+        ) from None
+    return transformers
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """`tables` hold its configuration and tokeniser, so that a saved model needs nothing else."""
+
+    tables: Tables
+    weights: dict[str, Tensor]
+
+
+def load_pretrained(name: str) -> Pretrained:
+    """From a folder, or else from the Hugging Face hub. Code that comes with a model is never run."""
+    library, folder = _library(), Path(name).expanduser()
+    where, verbosity = str(folder) if folder.is_dir() else name, library.logging.get_verbosity()
+    library.logging.set_verbosity_error()  # it would list the unused weights of the pre-training head
+    try:
+        model = library.AutoModel.from_pretrained(where, trust_remote_code=False)
+        tokenizer = library.AutoTokenizer.from_pretrained(where, trust_remote_code=False)
+        backend = tokenizer.backend_tokenizer
+    except (OSError, ValueError, AttributeError) as error:
+        raise DiscoError(
+            f"Cannot load the encoder {name} ({str(error).strip().splitlines()[0][:200]}). Set "
+            "transformer to a "
+            "model on the Hugging Face hub, or to a folder with its weights and tokeniser."
+        ) from None
+    finally:
+        library.logging.set_verbosity(verbosity)
+    if model.config.is_encoder_decoder or backend.get_vocab_size() <= len(tokenizer.all_special_ids):
+        raise DiscoError(
+            f"{name} is not an encoder with a tokeniser, as BERT is. Set transformer to one that is."
+        )
+    backend.no_padding()
+    backend.no_truncation()
+    # RoBERTa and its kin spend two positions on padding.
+    positions = getattr(model.config, "max_position_embeddings", 0) - 2
+    limit = min(size for size in (_LONGEST_INPUT, tokenizer.model_max_length, positions) if size > 0)
+    configuration = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
+    described = {"configuration": configuration, "limit": limit, "unknown": tokenizer.unk_token_id or 0}
+    return Pretrained({"transformer": [json.dumps(described), backend.to_str()]}, model.state_dict())
+
+
+class TransformerEncoder(Encoder):
+    """A word's state is the mean of its pieces'. A long sentence is read in windows that overlap by half."""
+
+    def __init__(self, settings: Settings, tables: Tables) -> None:
+        super().__init__()
+        library = _library()
+        from tokenizers import Tokenizer
+
+        described = json.loads(tables["transformer"][0])
+        configuration = library.AutoConfig.for_model(**described["configuration"])
+        self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
+        self.width = configuration.hidden_size
+        self.dropout = nn.Dropout(settings.dropout)
+        self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
+        probe = self._tokenizer.encode("a")
+        content = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
+        self._opening, self._closing = probe.ids[: content[0]], probe.ids[content[-1] + 1 :]
+        self._room = described["limit"] - len(self._opening) - len(self._closing)
+        self._unknown, self._padding = described["unknown"], configuration.pad_token_id or 0
+
+    def collate(self, sentences: Sequence[Sentence]) -> Inputs:
+        rows: list[list[int]] = []
+        owned: list[tuple[int, int]] = []  # each piece's row and column
+        sizes: list[int] = []
+        for words in self._pieces(sentences):
+            pieces = [piece for word in words for piece in word]
+            sizes += map(len, words)
+            for (start, end), core in half_overlapping(0, len(pieces), self._room):
+                owned += ((len(rows), len(self._opening) + at - start) for at in range(*core))
+                rows.append([*self._opening, *pieces[start:end], *self._closing])
+        longest = max(map(len, rows))
+        return {
+            "ids": torch.tensor([row + [self._padding] * (longest - len(row)) for row in rows]),
+            "mask": torch.arange(longest) < torch.tensor([[len(row)] for row in rows]),
+            "pieces": torch.tensor([row * longest + column for row, column in owned]),
+            "word_starts": torch.tensor([0, *accumulate(sizes[:-1])]),
+        }
+
+    def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
+        device = inputs["ids"].device
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.training and _has_bfloat16(device)):
+            states = self.transformer(input_ids=inputs["ids"], attention_mask=inputs["mask"].long())[0]
+        words = nn.functional.embedding_bag(
+            inputs["pieces"], states.flatten(0, 1).float(), inputs["word_starts"]
+        )
+        return self.dropout(words)
+
+    def _pieces(self, sentences: Sequence[Sentence]) -> Iterator[list[list[int]]]:
+        """Each word is spelt with the space that came before it, which some tokenisers read."""
+        spelt = [
+            [word if at in s.attached else f" {word}" for at, word in enumerate(s.words)] for s in sentences
+        ]
+        distinct = list(dict.fromkeys(word for words in spelt for word in words))
+        encoded = (
+            self._tokenizer.encode(w.encode(errors="replace").decode(), add_special_tokens=False)
+            for w in distinct
+        )
+        ids = {
+            w: e.ids[:_PIECES_OF_A_WORD] or [self._unknown] for w, e in zip(distinct, encoded, strict=True)
+        }
+        return ([ids[word] for word in words] for words in spelt)
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,52 @@
+"""From a model's evidence for a mention to the probability that it is exactly right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disco_ner.core.sentence import Mention
+
+_SURE = 1e-4  # evidence nearer than this to 0 or 1 says no more
+_NEWTON_STEPS = 50
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic regression on the logits of the evidence, with corrections for discontinuous mentions."""
+
+    weights: tuple[float, ...]
+
+    @classmethod
+    def neutral(cls, kinds: int) -> Self:
+        """The mean of the logits of so many kinds of evidence."""
+        return cls((1 / kinds,) * kinds + (0.0,) * (kinds + 2))
+
+    @classmethod
+    def fit(cls, mentions: Sequence[Mention], right: Sequence[bool]) -> Self:
+        """A prior draws the result to `neutral`, so that a few dev mentions cannot mislead it."""
+        features, truth = _features(mentions), np.array(right)
+        prior = np.array(cls.neutral(len(mentions[0].evidence)).weights)
+        weights = np.zeros_like(prior)
+        for _ in range(_NEWTON_STEPS):
+            p = _sigmoid(features @ weights)
+            gradient = features.T @ (p - truth) + weights - prior
+            step = np.linalg.solve((features.T * p * (1 - p)) @ features + np.eye(len(prior)), gradient)
+            weights -= step / max(1, np.abs(step).max())
+        return cls(tuple(weights.round(6).tolist()))
+
+    def score(self, mentions: Sequence[Mention]) -> list[Mention]:
+        scores = _sigmoid(_features(mentions) @ np.array(self.weights)).round(4).tolist() if mentions else []
+        return [replace(mention, score=score) for mention, score in zip(mentions, scores, strict=True)]
+
+
+def _features(mentions: Sequence[Mention]) -> NDArray[np.float64]:
+    evidence = np.clip([mention.evidence for mention in mentions], _SURE, 1 - _SURE)
+    plain = np.column_stack([np.log(evidence / (1 - evidence)), np.ones(len(mentions))])
+    return np.hstack([plain, plain * [[len(mention.segments) > 1] for mention in mentions]])
+
+
+def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -1,0 +1,62 @@
+import shutil
+import socket
+import sys
+
+import pytest
+import torch
+
+from disco_ner import DiscoError, Recognizer, evaluate, train
+from disco_ner.config import resolve
+from disco_ner.core.sentence import Mention, Sentence
+from disco_ner.models.build import new_network
+from tests.samples import TINY
+
+TRAINING = [Sentence(("pain",), (Mention(((0, 1),), "D"),))]
+
+
+def test_a_sentence_beyond_the_encoders_limit_is_windowed_with_no_word_lost(encoder):
+    network = new_network(resolve("accurate", {"transformer": encoder}), TRAINING).eval()
+    words = ("pain", "knee", "xyz", "\u200b", "\ud800") * 12
+    batch = network.collate([Sentence(words), Sentence(("hip",))], gold=False)
+    ids, tokenizer = batch.inputs["ids"], network.encoder.words._tokenizer
+    assert ids.shape[1] == 16
+    assert [tokenizer.id_to_token(int(piece)) for piece in ids[-1, :3]] == ["[CLS]", "hip", "[SEP]"]
+    pieces = [tokenizer.id_to_token(piece) for piece in ids.flatten()[batch.inputs["pieces"]].tolist()]
+    assert pieces == ["pain", "knee", "x", "##y", "##z", "[UNK]", "[UNK]"] * 12 + ["hip"]
+    assert network.encoder.words(batch.inputs, batch.packing).shape == (61, 32)
+
+
+def test_the_pretrained_weights_are_the_start(encoder):
+    from safetensors.torch import load_file
+
+    transformer = new_network(
+        resolve("accurate", {"transformer": encoder}), TRAINING
+    ).encoder.words.transformer
+    stored = load_file(encoder / "model.safetensors")["embeddings.word_embeddings.weight"]
+    assert torch.equal(transformer.embeddings.word_embeddings.weight, stored)
+
+
+def test_an_accurate_model_learns_and_then_needs_neither_its_encoder_nor_a_network(
+    encoder, notes, tmp_path, monkeypatch
+):
+    folder = shutil.copytree(encoder, tmp_path / "private" / "encoder")
+    settings = TINY | {"transformer": folder, "transformer_learning_rate": 0.003, "epochs": 12}
+    train(notes[:120], preset="accurate", settings=settings).save_pretrained(tmp_path / "model")
+    shutil.rmtree(folder)
+    monkeypatch.setattr(socket.socket, "connect", None)
+    assert (
+        evaluate(notes[120:], Recognizer.from_pretrained(tmp_path / "model").pipe(notes[120:])).strict.f1
+        > 0.8
+    )
+    assert not any(b"private" in file.read_bytes() for file in (tmp_path / "model").iterdir())
+
+
+def test_a_folder_that_is_no_encoder_is_a_clear_error(encoder, tmp_path):
+    with pytest.raises(DiscoError, match="Cannot load the encoder"):
+        new_network(resolve("accurate", {"transformer": tmp_path}), TRAINING)
+
+
+def test_a_missing_extra_names_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(DiscoError, match=r"pip install .*\[transformers\]"):
+        new_network(resolve("accurate"), TRAINING)

@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import pytest
+
+from disco_ner import DiscoError, Entity, Recognizer, evaluate, train
+from tests.samples import TINY
+
+STILL = {"epochs": 1, "learning_rate": 1e-9}
+
+
+def with_drug(note, label="Disorder"):
+    end = len(note.text)
+    entities = [*(replace(e, label=label) for e in note.entities), Entity("Drug", [(end + 7, end + 14)])]
+    return replace(note, text=note.text + " Takes aspirin daily.", entities=entities)
+
+
+@pytest.mark.parametrize("label", ["Disorder", "Finding"])
+def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logged):
+    corpus = [with_drug(note, label) for note in notes]
+    tuned = train(corpus[:3], corpus[3:20], init=model, settings=STILL)
+    assert tuned.labels == tuple(sorted([label, "Drug"]))
+    assert evaluate(corpus[20:], tuned.pipe(corpus[20:])).labels[label]["strict"].recall > 0.9
+    assert ("has no Disorder" in logged.text) == (label != "Disorder")
+
+
+def test_a_few_notes_teach_a_new_label_and_word(model, notes, tmp_path):
+    corpus = [with_drug(note) for note in notes]
+    train(corpus[:20], corpus[20:30], init=model, settings={"epochs": 12}).save_pretrained(tmp_path / "model")
+    labels = evaluate(corpus[30:], Recognizer.from_pretrained(tmp_path / "model").pipe(corpus[30:])).labels
+    assert min(row["strict"].f1 for row in labels.values()) > 0.85
+
+
+@pytest.mark.parametrize("preset", ["paper", "neural-crf", "accurate"])
+def test_every_neural_model_starts_where_its_parent_ended(preset, notes, tmp_path, request):
+    extra = (
+        {"transformer": request.getfixturevalue("encoder")}
+        if preset == "accurate"
+        else {"character_hidden": 4}
+    )
+    parent = train(notes[:60], notes[60:70], preset=preset, settings=TINY | extra | {"epochs": 6})
+    parent.save_pretrained(tmp_path / "parent")
+    still = STILL | {"transformer_learning_rate": 1e-9}
+    child = train(
+        [with_drug(note) for note in notes[:5]], notes[60:70], init=tmp_path / "parent", settings=still
+    )
+    before, after = (
+        evaluate(notes[60:70], r.pipe(notes[60:70])).labels["Disorder"]["strict"] for r in (parent, child)
+    )
+    assert before.tp > 0
+    assert after.recall >= before.recall - 0.15
+
+
+@pytest.mark.parametrize("options", [{"preset": "paper"}, {"settings": {"word_hidden": 9}}])
+def test_the_shape_of_the_model_cannot_change(options, model, notes):
+    with pytest.raises(DiscoError, match="--init"):
+        train(notes, init=model, **options)
