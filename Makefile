@@ -26,7 +26,7 @@ where-chia = --data $(call path,$(CHIA))
 several-vectors = $(and $(filter file,$(origin VECTORS)),$(word 2,$(VECTORS)))
 OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choose one with VECTORS=FILE)) \
 	$(addprefix --seed ,$(SEEDS)) $(if $(TYPES),--types $(call path,$(TYPES))) \
-	$(if $(RESULTS),--results $(call path,$(RESULTS))) \
+	$(addprefix --vary ,$(VARY)) $(if $(RESULTS),--results $(call path,$(RESULTS))) \
 	--device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
 	$(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) $(if $(LABELS),--labels "$(LABELS)") \
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)

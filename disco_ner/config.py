@@ -87,6 +87,29 @@ class Settings(BaseModel):
         """Whether the model's output can be read by either heuristic."""
         return self.model == "graph" or (self.model == "crf" and self.scheme == "seven")
 
+    @property
+    def unread(self) -> set[str]:
+        """The settings that this kind of model has no use for."""
+        two_stage, features = self.model == "two-stage", self.encoder == "features"
+        read_if = {
+            "embedding_dim word_hidden character_hidden subwords word_dropout state_dropout": self.encoder
+            == "lstm",
+            "vectors max_vectors": self.encoder != "transformer",
+            "transformer dropout batch_size learning_rate l2 clip warmup averaging": not features,
+            "transformer_learning_rate": self.encoder == "transformer",
+            "tagger lexicon clusters min_feature_count feature_l2": features,
+            "max_segment_length coverage predicted_segments segment_threshold": two_stage,
+            "span_hidden entity_hidden gap_features neighbours": two_stage and not features,
+            "shared_encoder": two_stage and self.encoder == "lstm",
+            "max_segments": self.model != "crf",
+            "scheme": self.model == "crf",
+            "graph": self.model == "graph",
+            "threshold": self.model != "graph",
+            "heuristic": self.ambiguous,
+            "epochs patience": not (features and self.model == "crf"),
+        }
+        return {name for names, read in read_if.items() if not read for name in names.split()}
+
 
 _IMPROVED = {
     "coverage": 0.99,
@@ -130,7 +153,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 }
 DEFAULT_PRESET = "fast"
 
-DECODING = ("threshold", "segment_threshold", "heuristic", "max_candidates")
+DECODING = ("threshold", "heuristic", "max_candidates")
 """The settings that may be changed after training."""
 
 SHAPING = (
@@ -155,33 +178,45 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
     if preset not in PRESETS:
         raise DiscoError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
     base, given = dict(PRESETS[preset]), _given(overrides)
-    if given.get("transformer") and base.get("encoder", "lstm") == "lstm":
+    if given.get("transformer") and (base | given).get("encoder") != "features" and "transformer" not in base:
         base |= {"subwords": False} | _TRANSFORMER  # a transformer needs its own way of training
-    return validate(base | given)
+    return _changed(base, given)
 
 
 def for_fine_tuning(settings: Settings, overrides: Mapping[str, Any] | None) -> Settings:
     """A trained model's settings with some changed. Its threshold is tuned afresh."""
     if settings.encoder == "features":
         raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
-    changed = validate(settings.model_dump() | {"threshold": None} | _given(overrides))
+    changed = _changed(settings.model_dump() | {"threshold": None}, _given(overrides))
     if fixed := [name for name in SHAPING if getattr(changed, name) != getattr(settings, name)]:
         raise DiscoError(f"With --init, {', '.join(fixed)} must stay as in that model. Leave it unset.")
     return changed
 
 
 def _given(overrides: Mapping[str, Any] | None) -> dict[str, Any]:
-    given = {
-        key: str(value) if isinstance(value, Path) else value for key, value in (overrides or {}).items()
-    }
+    return {key: str(value) if isinstance(value, Path) else value for key, value in (overrides or {}).items()}
+
+
+def _changed(base: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    """A change that would do nothing is an error, lest a user believe in it."""
     # Limits that the user sets are not raised to suit the corpus.
-    return ({"coverage": 0} if given.keys() & {"max_segment_length", "max_segments"} else {}) | given
+    limits = {"coverage": 0} if given.keys() & {"max_segment_length", "max_segments"} else {}
+    settings = validate({**base, **limits, **given})
+    if idle := sorted(given.keys() & settings.unread):
+        raise DiscoError(
+            f"A {settings.model} model with the {settings.encoder} encoder has no use for {', '.join(idle)}. "
+            "Leave that unset, or choose a preset that uses it."
+        )
+    return settings
 
 
 def for_decoding(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     if fixed := sorted(changes.keys() - DECODING):
         raise DiscoError(f"After training only {', '.join(DECODING)} can be set, not {', '.join(fixed)}.")
-    return validate({**settings.model_dump(), **changes})
+    changed = _changed(settings.model_dump(), changes)
+    if settings.threshold is not None and changed.threshold is None:
+        raise DiscoError("This model needs a threshold. Give a number from 0 to 1.")
+    return changed
 
 
 def validate(values: Mapping[str, Any]) -> Settings:
@@ -199,18 +234,8 @@ def validate(values: Mapping[str, Any]) -> Settings:
         raise DiscoError(f"There is no setting {name!r}. {remedy}") from None
     if settings.model == "graph" and settings.encoder != "features":
         raise DiscoError("The graph model reads hand-made features. Use the preset feature-graph.")
-    if settings.heuristic == "all" and not settings.ambiguous:
-        raise DiscoError("Only the graph, and a CRF with scheme=seven, have a heuristic. Leave it unset.")
-    if (settings.tagger or settings.lexicon) and settings.encoder != "features":
-        raise DiscoError("Only the feature presets use a tagger or a lexicon. Leave them unset.")
-    if (settings.encoder == "transformer") != bool(settings.transformer):
-        raise DiscoError("The setting transformer goes with a neural preset, and names its encoder.")
-    if settings.encoder == "transformer" and (settings.vectors or not settings.shared_encoder):
-        raise DiscoError(
-            "A transformer is shared by both stages and reads no vectors. Leave those settings unset."
-        )
-    if settings.model == "graph" and settings.threshold is not None:
-        raise DiscoError("The graph model gives no scores, so it takes no threshold.")
+    if settings.encoder == "transformer" and not settings.transformer:
+        raise DiscoError("The transformer encoder needs a name or folder. Set transformer.")
     return settings
 
 

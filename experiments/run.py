@@ -44,7 +44,7 @@ def main(
     keep: Annotated[bool, Option("--record", help="Record the scores. --baselines always does.")] = False,
 ) -> None:
     changes = overrides_from(None, set_)
-    resolve(preset, changes)
+    resolve(preset, System(preset).changed(changes).settings if all_baselines else changes)
     splits = corpora.load(corpus, data, cadec_split, edition or ("paper" if paper_setting else None))
     choice = LabelChoice.parse(labels)
     parts = {n: list(choice.apply(getattr(splits, n), check=n == "train")) for n in ("train", "dev", "test")}

@@ -33,8 +33,8 @@ class System:
         return "+".join([self.preset, *changes])
 
     def changed(self, settings: Mapping[str, Any]) -> "System":
-        """A tagger and a lexicon go only to the models that read them."""
-        unread = () if self.preset.startswith("feature") else ("tagger", "lexicon")
+        """Each setting goes only to the models that read it."""
+        unread = resolve(self.preset, self.settings).unread
         return System(
             self.preset, {**self.settings, **{k: v for k, v in settings.items() if k not in unread}}
         )

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 from disco_ner import Document, Entity
+from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
 
 DATA = Path(__file__).with_name("data")
@@ -56,3 +57,9 @@ def every_shape(length):
     """Every mention of up to three segments in a sentence of this length."""
     cuts = (c for size in (2, 4, 6) for c in itertools.combinations(range(length + 1), size))
     return [tuple(zip(c[::2], c[1::2], strict=True)) for c in cuts]
+
+
+def tiny(preset, **changes):
+    """Those of the tiny settings that this model reads."""
+    unread = resolve(preset, changes).unread
+    return {key: value for key, value in TINY.items() if key not in unread} | changes

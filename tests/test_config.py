@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from disco_ner import DiscoError
-from disco_ner.config import PRESETS, Settings, overrides_from, resolve
+from disco_ner.config import PRESETS, Settings, for_decoding, overrides_from, resolve
 
 
 def test_the_paper_preset_is_table_4():
@@ -26,7 +26,13 @@ def test_assignments_beat_the_file_which_beats_the_preset(tmp_path):
 
 @pytest.mark.parametrize(
     ("assignment", "said"),
-    [("drop_out=0.1", "dropout"), ("dropout=2", "less than 1"), ("epochs", "KEY=VALUE"), ("l2=nan", "l2")],
+    [
+        ("drop_out=0.1", "dropout"),
+        ("dropout=2", "less than 1"),
+        ("epochs", "KEY=VALUE"),
+        ("scheme=biohd", "no use for scheme"),
+        ("l2=nan", "l2"),
+    ],
 )
 def test_a_bad_setting_names_the_remedy(assignment, said):
     with pytest.raises(DiscoError, match=said):
@@ -36,3 +42,9 @@ def test_a_bad_setting_names_the_remedy(assignment, said):
 def test_the_manual_lists_every_setting_and_preset():
     page = (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `([\w-]+)` \|", page, re.MULTILINE)) == {*Settings.model_fields, *PRESETS}
+
+
+@pytest.mark.parametrize("changes", [{"threshold": None}, {"segment_threshold": 0.1}, {"heuristic": "all"}])
+def test_a_change_that_would_spoil_a_trained_model_is_refused(changes):
+    with pytest.raises(DiscoError):
+        for_decoding(resolve("fast", {"threshold": 0.4}), changes)

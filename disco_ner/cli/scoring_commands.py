@@ -48,7 +48,8 @@ def evaluate(
     print_scores(result)
     if errors:
         print_table(
-            ["mistakes", "FN", "FP"], ([kind, *sides.values()] for kind, sides in tally(wrong).items())
+            ["mistakes", "FN", "FP"],
+            ([kind.replace("_", " "), *sides.values()] for kind, sides in tally(wrong).items()),
         )
 
 

@@ -66,6 +66,8 @@ def comparison_table(comparison: Comparison) -> list[list[str]]:
     """The header and rows."""
 
     def cells(estimate: Estimate) -> list[str]:
+        if estimate.counts.tp + estimate.counts.fn == 0:  # the gold has none of these
+            return ["–", ""]
         (low, high), p = estimate.interval, estimate.p_value
         chance = "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
         return [f"{100 * estimate.counts.f1:.1f} [{100 * low:.1f}, {100 * high:.1f}]", chance]

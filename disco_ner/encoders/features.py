@@ -66,11 +66,14 @@ class Featuriser:
 
 
 def feature_tables(
-    sentences: Sequence[Sentence], settings: Settings, vectors: Vectors, lexicon: Sequence[tuple[str, str]]
+    sentences: Sequence[Sentence],
+    settings: Settings,
+    vectors: Vectors | None,
+    lexicon: Sequence[tuple[str, str]],
 ) -> Tables:
     tables = {
-        "cluster_words": vectors.words,
-        "cluster_paths": cluster_paths(vectors, settings.clusters),
+        "cluster_words": vectors.words if vectors else [],
+        "cluster_paths": cluster_paths(vectors, settings.clusters) if vectors else [],
         "terms": [" ".join(word.lower() for word in words_of(term)) for term, _ in lexicon],
         "categories": [category for _, category in lexicon],
     }

@@ -48,9 +48,9 @@ def load_pretrained(name: str) -> Pretrained:
         model = library.AutoModel.from_pretrained(where, trust_remote_code=False)
         tokenizer = library.AutoTokenizer.from_pretrained(where, trust_remote_code=False)
         backend = tokenizer.backend_tokenizer
-    except (OSError, ValueError, AttributeError) as error:
+    except Exception as error:  # a damaged download raises whatever its parser does
         raise DiscoError(
-            f"Cannot load the encoder {name} ({str(error).strip().splitlines()[0][:200]}). Set "
+            f"Cannot load the encoder {name} ({str(error).strip().partition(chr(10))[0][:200]}). Set "
             "transformer to a "
             "model on the Hugging Face hub, or to a folder with its weights and tokeniser."
         ) from None
@@ -136,4 +136,4 @@ class TransformerEncoder(Encoder):
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -37,6 +37,8 @@ class Ceiling:
         return {"recall": self.recall, "lost": dict(self.lost)}
 
     def __str__(self) -> str:
+        if not any(self.lost.values()):
+            return f"The model can express all {self.entities:,} gold entities."
         headline = (
             f"The model cannot express {sum(self.lost.values()):,} of {self.entities:,} gold entities, "
             f"so recall cannot pass {self.recall:.1%}."
@@ -53,7 +55,7 @@ def covering(layouts: Sequence[Layout], settings: Settings) -> Settings:
     """The settings with the two-stage limits raised until the share `coverage` of the entities fits.
 
     Where tokens and sentences alone lose most of the rest, a quarter of it is still allowed to go,
-    so that one stray annotation cannot slow every sentence.
+    and always two entities, so that one stray annotation cannot slow every sentence.
     """
     if not settings.coverage or settings.model != "two-stage":
         return settings
@@ -62,7 +64,7 @@ def covering(layouts: Sequence[Layout], settings: Settings) -> Settings:
     spare_after_text = spare - sum(
         found.lost[r] for r in ("inside_token", "across_sentences", "beyond_window")
     )
-    allowed = int(max(spare_after_text, spare / 4))
+    allowed = int(max(spare_after_text, spare / 4, 2 if spare else 0))
     shapes = [m.segments for layout in layouts for sentence in layout.sentences() for m in sentence.mentions]
 
     def least(values: list[int], floor: int, losing: int) -> int:

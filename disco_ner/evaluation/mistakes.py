@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from disco_ner.core.document import Document, Entity
-from disco_ner.evaluation.matching import Coverage
+from disco_ner.evaluation.matching import Coverage, within
 
-KINDS = ("missed", "spurious", "boundary", "label", "merge missed", "wrong merge")
+KINDS = ("missed", "spurious", "boundary", "label", "merge_missed", "wrong_merge")
 
 
 @dataclass(frozen=True)
@@ -32,53 +32,64 @@ def tally(found: Iterable[Mistake]) -> dict[str, dict[str, int]]:
 
 
 def mistakes(pairs: Iterable[tuple[Document, Document]]) -> Iterator[Mistake]:
-    for gold, predicted in pairs:
-        right = {entity.key for entity in gold.entities} & {entity.key for entity in predicted.entities}
-        missed, wrong = ([e for e in d.entities if e.key not in right] for d in (gold, predicted))
-        for truth in missed:
-            kinds = [_relation(truth, guess, gold.entities) for guess in _touching(truth, wrong)]
-            if any(_holds_a_fragment_of(truth, guess) for guess in _touching(truth, predicted.entities)):
-                kinds.append("merge missed")
-            yield Mistake(gold.id, "fn", _first(kinds, "missed"), truth)
-        for guess in wrong:
-            kinds = [_relation(truth, guess, gold.entities) for truth in _touching(guess, missed)]
-            if _merges_wrongly(guess, gold.entities):
-                kinds.append("wrong merge")
-            elif any(truth.label == guess.label for truth in _touching(guess, gold.entities)):
-                kinds.append("boundary")
-            yield Mistake(gold.id, "fp", _first(kinds, "spurious"), guess)
+    for document, predicted in pairs:
+        for gold, guesses in _clusters(document.entities, predicted.entities):
+            right = {entity.key for entity in gold} & {entity.key for entity in guesses}
+            missed, wrong = ([e for e in side if e.key not in right] for side in (gold, guesses))
+            for truth in missed:
+                yield Mistake(document.id, "fn", _why_missed(truth, gold, guesses, wrong), truth)
+            for guess in wrong:
+                yield Mistake(document.id, "fp", _why_wrong(guess, gold, missed), guess)
 
 
-def _first(kinds: Sequence[str | None], otherwise: str) -> str:
-    return next(
-        (kind for kind in ("label", "wrong merge", "merge missed", "boundary") if kind in kinds), otherwise
-    )
+def _why_missed(
+    truth: Entity, gold: Sequence[Entity], guesses: Sequence[Entity], wrong: Sequence[Entity]
+) -> str:
+    if any(guess.fragments == truth.fragments for guess in guesses):
+        return "label"
+    near = _touching(truth, wrong)
+    if any(_merges_wrongly(guess, gold) for guess in near):
+        return "wrong_merge"
+    if any(len(guess.fragments) >= len(truth.fragments) for guess in near):
+        return "boundary"
+    parts_found = any(len(guess.fragments) < len(truth.fragments) for guess in _touching(truth, guesses))
+    return "merge_missed" if parts_found else "missed"
 
 
-def _relation(truth: Entity, guess: Entity, gold: Sequence[Entity]) -> str | None:
-    """How a missed entity and a wrong prediction that share text differ."""
-    if truth.label != guess.label:
-        return "label" if truth.fragments == guess.fragments else None
+def _why_wrong(guess: Entity, gold: Sequence[Entity], missed: Sequence[Entity]) -> str:
+    if any(truth.fragments == guess.fragments for truth in gold):
+        return "label"
     if _merges_wrongly(guess, gold):
-        return "wrong merge"
-    return "merge missed" if len(guess.fragments) < len(truth.fragments) else "boundary"
+        return "wrong_merge"
+    near = _touching(guess, missed)
+    if near and all(len(truth.fragments) > len(guess.fragments) for truth in near):
+        return "merge_missed"
+    return "boundary" if _touching(guess, gold) else "spurious"
 
 
 def _merges_wrongly(guess: Entity, gold: Sequence[Entity]) -> bool:
-    """Whether it joins text of a gold entity to text that no such entity shares with it."""
-    touched = [Coverage(truth.fragments) for truth in _touching(guess, gold) if truth.label == guess.label]
+    """Whether it touches gold entities, and none of them with all of its fragments."""
+    touched = [Coverage(truth.fragments) for truth in _touching(guess, gold)]
     return bool(touched) and not any(all(one.touches([part]) for part in guess.fragments) for one in touched)
 
 
-def _holds_a_fragment_of(truth: Entity, guess: Entity) -> bool:
-    """Whether a prediction, right or wrong, found part of a discontinuous entity that was not put
-    together.
-    """
-    return truth.label == guess.label and len(guess.fragments) < len(truth.fragments)
-
-
 def _touching(entity: Entity, others: Iterable[Entity]) -> list[Entity]:
-    covered = Coverage(entity.fragments)
-    return [
-        o for o in others if o.start < entity.end and o.end > entity.start and covered.touches(o.fragments)
-    ]
+    """Those of its label that share a character with it."""
+    return within((other for other in others if other.label == entity.label), entity.fragments)
+
+
+def _clusters(
+    gold: Sequence[Entity], guesses: Sequence[Entity]
+) -> Iterator[tuple[list[Entity], list[Entity]]]:
+    """Both sides, cut wherever no entity spans, so that the work stays linear in a long document."""
+    cluster: tuple[list[Entity], list[Entity]] = ([], [])
+    end = 0
+    for side, entity in sorted(
+        [*((0, e) for e in gold), *((1, e) for e in guesses)], key=lambda item: item[1].start
+    ):
+        if entity.start >= end:
+            yield cluster
+            cluster = ([], [])
+        cluster[side].append(entity)
+        end = max(end, entity.end)
+    yield cluster

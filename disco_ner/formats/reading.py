@@ -67,6 +67,10 @@ def read(path: str | Path, format: str | None = None, *, encoding: str | None = 
         format = format or _detect(path, sources) or _plain_file(sources[0])
         partners = _partners(Path(path), format, encoding) if Path(path).is_file() else []
         return Corpus(sources[0].name, format, [*sources, *partners])
+    if Path(path, "model.safetensors").is_file():
+        raise DiscoError(
+            f"{path} is a model, where a corpus should be. Name the corpus, and the model after --model."
+        )
     format = format or _detect(path, sources) or "text"
     used: dict[bool, list[Source]] = {True: [], False: []}
     for source in sources:

@@ -43,7 +43,7 @@ def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
         needed = {word for sentence in sentences for word in sentence.words}
         vectors = load_vectors(Path(settings.vectors).expanduser(), settings.max_vectors, needed)
         settings = settings.model_copy(update={"embedding_dim": vectors.table.shape[1]})
-    pretrained = load_pretrained(settings.transformer) if settings.transformer else None
+    pretrained = load_pretrained(str(settings.transformer)) if settings.encoder == "transformer" else None
     tables = {
         "labels": sorted({mention.label for sentence in sentences for mention in sentence.mentions}),
         **(tag_tables(sentences, settings) if settings.model == "crf" else {}),
@@ -53,6 +53,8 @@ def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
     names = {key: Path(path).name for key in ("vectors", "lexicon") if (path := getattr(settings, key))}
     if settings.transformer and (folder := Path(settings.transformer).expanduser()).is_dir():
         names["transformer"] = folder.resolve().name
+    if settings.tagger and (folder := Path(settings.tagger).expanduser()).is_dir():
+        names["tagger"] = str(folder.resolve())  # it is loaded again with the model, from anywhere
     network = empty_network(settings.model_copy(update=names), tables)
     for module in network.modules():
         if vectors and isinstance(module, WordEncoder):
@@ -93,10 +95,15 @@ def _encoder_tables(settings: Settings, sentences: Sequence[Sentence], vectors: 
             log.info("Starting from random word vectors. Pre-trained ones usually help: --set vectors=FILE.")
         return word_tables(sentences, settings, vectors)
     lexicon = read_lexicon(Path(settings.lexicon).expanduser()) if settings.lexicon else []
-    if vectors is None:
+    if vectors is None and settings.clusters:
         log.info(
             "Clustering words by the training text alone. --set vectors=FILE would use pre-trained vectors."
         )
         text = [[word.lower() for word in sentence.words] for sentence in sentences]
         vectors = train_vectors(text, 50, epochs=10, min_count=1, seed=1)
-    return feature_tables(sentences, settings, vectors, lexicon)
+    tables = feature_tables(sentences, settings, vectors, lexicon)
+    if lexicon and not any(name.startswith("category ") for name in tables["features"]):
+        log.warning(
+            "The lexicon's terms hardly occur in the training text. Each line is a term, then its category."
+        )
+    return tables

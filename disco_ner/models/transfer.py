@@ -7,7 +7,7 @@ from disco_ner.models.base import Network
 
 @torch.no_grad()
 def inherit(network: Network, parent: Network) -> None:
-    """Copy every weight. Rows that belong to a word or label follow it, and a new word keeps its fresh row.
+    """Copy every weight. Rows that belong to a word or label follow it, and a new word starts as unknown.
 
     A new label starts as the mean of the old ones: it is more like them than like noise.
     """
@@ -20,6 +20,8 @@ def inherit(network: Network, parent: Network) -> None:
         known = [(row, rows[key]) for row, key in enumerate(new_keys[name]) if key in rows]
         tensor[[row for row, _ in known]] = old[name][[row for _, row in known]]
         for row, (label, role) in enumerate(new_keys[name]):
+            if label is None and (label, role) not in rows:
+                tensor[row] = old[name][0] if name.endswith("learnt.weight") else 0
             is_new = label is not None and label not in parent.labels
             if is_new and (alike := [rows[other, role] for other in parent.labels if (other, role) in rows]):
                 tensor[row] = old[name][alike].mean(0)

@@ -11,11 +11,23 @@ def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) 
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
         for name, row in history["dev_scores"].items()
     ]
+    reach = "" if settings.flat else ", discontinuous mentions included"
+    privacy = {
+        "lstm": ["`vocabulary.json` holds words of the training text, names and numbers among them."],
+        "features": [
+            "`vocabulary.json` holds words of the training text, runs of up to three, and its headings."
+        ],
+        "transformer": ["The weights may remember words of the training text."],
+    }[settings.encoder]
+    if history.get("fine_tuned"):
+        privacy.append(
+            "It was fine-tuned from another model, so the same goes for that model's training text."
+        )
     return "\n".join(
         [
             "# A disco-ner model",
             "",
-            f"It finds these labels, discontinuous and overlapping mentions included: {', '.join(labels)}.",
+            f"It finds these labels{reach}: {', '.join(labels)}.",
             "",
             '    disco-ner predict --model THIS_FOLDER --text "..."',
             "",
@@ -31,9 +43,9 @@ def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) 
             "",
             "## Privacy and limits",
             "",
-            "`vocabulary.json` holds words of the training text, names and numbers among them. Share this",
-            "folder only as you would share that text. The model is not a medical device, and it does not",
-            "detect negation.",
+            *privacy,
+            "Share this folder only as you would share that text.",
+            "The model is not a medical device, and it does not detect negation.",
             "",
             "## Settings",
             "",

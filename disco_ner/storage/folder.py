@@ -1,4 +1,4 @@
-"""The model folder: JSON and safetensors only, so that loading runs no code and needs no network."""
+"""The model folder: JSON and safetensors only, so that loading needs no pickle and no network."""
 
 import json
 from collections.abc import Mapping

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from disco_ner import config
@@ -42,9 +42,11 @@ class Checkpoint:
             "corpus": self.corpus,
             "epochs": progress.to_list(),
         }
-        tensors = {f"{g}/{name}": t.detach().cpu().clone() for g in groups for name, t in groups[g].items()}
+        tensors = {
+            f"{g}/{name}": t.detach().cpu().contiguous() for g in groups for name, t in groups[g].items()
+        }
         with staged(self.path) as draft:
-            draft.write_bytes(save(tensors, metadata={"run": json.dumps(record)}))
+            save_file(tensors, draft, metadata={"run": json.dumps(record)})
 
     def start(self, resume: bool) -> tuple[Progress, Groups]:
         """Where to go on from, which for a fresh run is nothing."""

@@ -75,7 +75,7 @@ def train(
             if state and state.path.exists():
                 log.warning("Stopped. Repeat the command with --resume to go on from the last whole epoch.")
             raise
-        counts = tuner.finish()
+        counts = tuner.finish(keep_segment_threshold="segment_threshold" in (settings or {}))
 
     kept = replace(
         progress.epochs[progress.best - 1], strict=counts["strict"], discontinuous=counts["discontinuous"]
@@ -84,7 +84,9 @@ def train(
     log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
     if not kept.merging and not (kept.strict.tp and chosen.flat):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
-        log.warning("The model found no %s in dev. Train for more epochs, or on more documents.", missed)
+        log.warning(
+            "The model found no %s in dev. Check its labels, or train longer or on more documents.", missed
+        )
     history = {
         "preset": origin.get("preset", preset or config.DEFAULT_PRESET),
         "fine_tuned": parent is not None,

@@ -52,9 +52,9 @@ class Tuner:
             for name, rule in (("strict", matching.strict), ("discontinuous", matching.discontinuous))
         }
 
-    def finish(self) -> dict[str, Counts]:
+    def finish(self, *, keep_segment_threshold: bool) -> dict[str, Counts]:
         """As `tune`, and choose the segment threshold too."""
-        if not self._given.segment_threshold:
+        if keep_segment_threshold or not self._given.segment_threshold:
             return self.tune()
         counts = self.tune(max(_SEGMENT_THRESHOLDS, key=lambda threshold: merit(**self.tune(threshold))))
         settings = self._network.settings

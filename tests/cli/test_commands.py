@@ -58,7 +58,7 @@ def test_inputs_with_the_same_file_names_get_distinct_ids(cli, files):
 def test_inspect_and_evaluate_print_tables(cli, corpus, notes):
     entities = sum(len(note.entities) for note in notes[:30])
     assert json.loads(cli("inspect", corpus, "--json").out)["labels"] == {"Disorder": entities}
-    assert f"cannot express 0 of {entities}" in cli("inspect", corpus).out
+    assert f"can express all {entities}" in cli("inspect", corpus).out
     assert f"strict 100.0 100.0 100.0 {entities} 0 0" in " ".join(cli("evaluate", corpus, corpus).out.split())
 
 

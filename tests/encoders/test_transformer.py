@@ -9,7 +9,7 @@ from disco_ner import DiscoError, Recognizer, evaluate, train
 from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.models.build import new_network
-from tests.samples import TINY
+from tests.samples import tiny
 
 TRAINING = [Sentence(("pain",), (Mention(((0, 1),), "D"),))]
 
@@ -40,7 +40,7 @@ def test_an_accurate_model_learns_and_then_needs_neither_its_encoder_nor_a_netwo
     encoder, notes, tmp_path, monkeypatch
 ):
     folder = shutil.copytree(encoder, tmp_path / "private" / "encoder")
-    settings = TINY | {"transformer": folder, "transformer_learning_rate": 0.003, "epochs": 12}
+    settings = tiny("accurate", transformer=folder, transformer_learning_rate=0.003, epochs=12)
     train(notes[:120], preset="accurate", settings=settings).save_pretrained(tmp_path / "model")
     shutil.rmtree(folder)
     monkeypatch.setattr(socket.socket, "connect", None)

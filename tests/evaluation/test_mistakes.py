@@ -15,14 +15,15 @@ SEVERE, HIP, KNEE, PAIN, NECK, CRAMPS = (0, 6), (7, 10), (15, 19), (20, 24), (31
         ([[PAIN]], [[CRAMPS]], ["fn missed", "fp spurious"]),
         ([[KNEE, PAIN]], [[PAIN]], ["fn boundary", "fp boundary"]),
         ([[HIP, PAIN]], [[SEVERE, HIP, PAIN]], ["fn boundary", "fp boundary"]),
-        ([[HIP, PAIN], [KNEE, PAIN]], [[KNEE, PAIN]], ["fn merge missed"]),
-        ([[HIP, PAIN]], [[HIP], [PAIN]], ["fn merge missed", "fp merge missed", "fp merge missed"]),
+        ([[HIP, PAIN], [KNEE, PAIN]], [[KNEE, PAIN]], ["fn merge_missed"]),
+        ([[HIP, PAIN]], [[HIP], [PAIN]], ["fn merge_missed", "fp merge_missed", "fp merge_missed"]),
         (
             [[HIP, PAIN], [NECK, CRAMPS]],
             [[HIP, CRAMPS], [NECK, CRAMPS]],
-            ["fn wrong merge", "fp wrong merge"],
+            ["fn wrong_merge", "fp wrong_merge"],
         ),
-        ([[PAIN], [CRAMPS]], [[PAIN], [CRAMPS], [PAIN, CRAMPS]], ["fp wrong merge"]),
+        ([[SEVERE, HIP, PAIN], [KNEE, PAIN]], [[HIP, PAIN], [KNEE, PAIN]], ["fn boundary", "fp boundary"]),
+        ([[PAIN], [CRAMPS]], [[PAIN], [CRAMPS], [PAIN, CRAMPS]], ["fp wrong_merge"]),
     ],
 )
 def test_each_mistake_has_one_kind(gold, found, expected):

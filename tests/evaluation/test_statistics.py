@@ -60,3 +60,8 @@ def test_the_limits_of_fast_follow_the_corpus_unless_the_user_sets_them():
     assert (chosen.max_segment_length, chosen.max_segments) == (8, 4)
     assert covering(layouts, resolve("fast", {"max_segment_length": 3})).max_segment_length == 3
     assert covering(layouts, resolve("paper")) == resolve("paper")
+
+
+def test_a_stray_annotation_does_not_set_the_limits_of_a_small_corpus():
+    layouts = [Layout(document("ab " * 40, words((0, size))), 200) for size in (1, 2, 3, 30)]
+    assert covering(layouts, resolve("fast")).max_segment_length == 6

@@ -11,7 +11,7 @@ from disco_ner.config import resolve
 from disco_ner.core.sentence import Sentence
 from disco_ner.models.build import new_network
 from disco_ner.storage.folder import load_model, save_model
-from tests.samples import TINY, random_sentences
+from tests.samples import random_sentences, tiny
 
 pytestmark = pytest.mark.filterwarnings("ignore:A sentence had so many")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -42,7 +42,8 @@ def network(request):
     preset, changes = VARIANTS[request.param]
     if preset == "accurate" or "transformer" in changes:
         changes = {"transformer": request.getfixturevalue("encoder")}
-    network = new_network(resolve(preset, {**TINY, "dropout": 0, **changes}), SENTENCES)
+    network = new_network(resolve(preset, tiny(preset, **changes)), SENTENCES)
+    network.eval()  # no dropout
     rate = 0.01 if "transformer" in changes else 0.03
     optimizer, batch = torch.optim.Adam(network.parameters(), rate), network.collate(SENTENCES, gold=True)
     for _ in range(60):

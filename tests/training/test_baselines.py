@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from disco_ner import DiscoError, Recognizer, evaluate, train
-from tests.samples import TINY
+from tests.samples import tiny
 
 
 def two_labels(notes):
@@ -16,7 +16,7 @@ def two_labels(notes):
 @pytest.mark.parametrize(
     ("preset", "settings"),
     [
-        ("neural-crf", TINY | {"epochs": 8}),
+        ("neural-crf", tiny("neural-crf", epochs=8)),
         ("feature-crf", {}),
         ("feature-graph", {"epochs": 2}),
         ("feature-two-stage", {"epochs": 3}),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from disco_ner import DiscoError, Entity, Recognizer, evaluate, train
-from tests.samples import TINY
+from tests.samples import tiny
 
 STILL = {"epochs": 1, "learning_rate": 1e-9}
 
@@ -37,9 +37,9 @@ def test_every_neural_model_starts_where_its_parent_ended(preset, notes, tmp_pat
         if preset == "accurate"
         else {"character_hidden": 4}
     )
-    parent = train(notes[:60], notes[60:70], preset=preset, settings=TINY | extra | {"epochs": 6})
+    parent = train(notes[:60], notes[60:70], preset=preset, settings=tiny(preset, epochs=6, **extra))
     parent.save_pretrained(tmp_path / "parent")
-    still = STILL | {"transformer_learning_rate": 1e-9}
+    still = STILL | ({"transformer_learning_rate": 1e-9} if preset == "accurate" else {})
     child = train(
         [with_drug(note) for note in notes[:5]], notes[60:70], init=tmp_path / "parent", settings=still
     )

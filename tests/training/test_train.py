@@ -8,12 +8,17 @@ from disco_ner.config import Settings
 from disco_ner.evaluation.counts import Counts
 from disco_ner.training.checkpoint import Checkpoint
 from disco_ner.training.progress import Epoch, Progress
-from tests.samples import TINY, document
+from tests.samples import TINY, document, tiny
 
 
 def quick(notes, preset="paper", settings=None, device="cpu", **options):
     return train(
-        notes[:20], notes[20:25], preset=preset, settings=TINY | (settings or {}), device=device, **options
+        notes[:20],
+        notes[20:25],
+        preset=preset,
+        settings=tiny(preset, **(settings or {})),
+        device=device,
+        **options,
     )
 
 
