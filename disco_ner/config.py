@@ -147,9 +147,9 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     "accurate": _IMPROVED | _TRANSFORMER | {"transformer": "FacebookAI/roberta-base"},
     "paper": {},
     "neural-crf": {"model": "crf"},
-    "feature-crf": {"model": "crf", "encoder": "features", "epochs": 1},
-    "feature-graph": {"model": "graph", **_LBFGS},
-    "feature-two-stage": _LBFGS,
+    "feature-crf": {"model": "crf", "encoder": "features", "epochs": 1, "feature_l2": 2.0},
+    "feature-graph": {"model": "graph", **_LBFGS, "feature_l2": 2.0},
+    "feature-two-stage": {**_LBFGS, "feature_l2": 1.0},
 }
 DEFAULT_PRESET = "fast"
 
