@@ -1,0 +1,40 @@
+"""What format version 1 stored must open, and mean the same, in every later release.
+
+The files in tests/data/format-1 are tiny models of invented notes. They are never made again: a change
+to tokens, features or weights that fails here needs a migration.
+"""
+
+import json
+import shutil
+
+import pytest
+from safetensors import safe_open
+
+from disco_ner import Recognizer, read, train
+from disco_ner.config import Settings
+from tests.samples import DATA, keys
+
+STORED = DATA / "format-1"
+
+
+@pytest.mark.parametrize("folder", sorted(f for f in STORED.iterdir() if f.is_dir()), ids=lambda f: f.name)
+def test_a_stored_model_predicts_as_it_did(folder):
+    if folder.name == "accurate":
+        pytest.importorskip("transformers")
+    expected = list(read(folder / "expected.jsonl"))
+    found = list(Recognizer.from_pretrained(folder, device="cpu").pipe(expected))
+    assert keys(found) == keys(expected)
+    scores, stored = ([e.score or 0 for d in side for e in d.entities] for side in (found, expected))
+    assert scores == pytest.approx(stored, abs=2e-3)
+
+
+def test_a_stored_checkpoint_resumes(tmp_path, logged):
+    notes, checkpoint = list(read(STORED / "notes.jsonl")), shutil.copy(STORED / "fast.checkpoint", tmp_path)
+    with safe_open(checkpoint, "pt") as file:
+        stored = Settings(**json.loads(file.metadata()["run"])["settings"])
+    settings = {name: value for name, value in stored if name not in stored.unread} | {"epochs": 2}
+    resumed = train(
+        notes[:10], notes[10:], preset="paper", settings=settings, checkpoint=checkpoint, resume=True
+    )
+    assert "Resuming after epoch 1" in logged.text
+    assert len(resumed.history["epochs"]) == 2
