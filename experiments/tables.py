@@ -17,21 +17,30 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
+_CORPORA = {"cadec": "CADEC, ADR", "tac": "TAC, 6 labels", "chia": "Chia, 15 labels"}
+
 Rows = Iterable[Sequence[object]]
 
 
 def _headline() -> Rows:
     yield "Corpus", "Preset", "All", "Discontinuous"
-    runs = recorded("cadec", "paper")
-    yield "CADEC", "`paper`", figure(runs, "strict"), figure(runs, "discontinuous")
+    for task, title in _CORPORA.items():
+        runs = recorded(task, "paper")
+        yield title, "`paper`", figure(runs, "strict"), figure(runs, "discontinuous")
 
 
 def _paper() -> Rows:
     rows = ("strict", "relaxed", "discontinuous", "overlapping", "discontinuous_sentences")
     yield "Corpus", "Seeds", "Strict", "Relaxed", "Discontinuous", "Overlapping", "Disc. sentences"
-    for task, title in (("cadec", "CADEC, ADR"), ("tac", "TAC, 6 labels"), ("chia", "Chia, 15 labels")):
+    for task, title in _CORPORA.items():
         runs = recorded(task, "paper")
         yield title, len(runs), *(figure(runs, row) for row in rows)
+
+
+def _fast() -> Rows:
+    yield "Preset", "Seeds", "Dev F1 on CADEC, all / discontinuous"
+    for preset in ("paper", "fast"):
+        yield f"`{preset}`", len(recorded("cadec", preset)), _dev("cadec", preset, {})
 
 
 def _presets() -> Rows:
@@ -79,6 +88,7 @@ def _crf_tuning() -> Rows:
 TABLES: dict[str, Callable[[], Rows]] = {
     "headline": _headline,
     "paper": _paper,
+    "fast": _fast,
     "presets": _presets,
     "table-2": partial(table_rows, "cadec", 2, {}, RESULTS),
     "table-2-subset": partial(table_rows, "cadec-subset", 2, {}, RESULTS),

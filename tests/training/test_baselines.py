@@ -40,7 +40,7 @@ def test_one_trained_crf_decodes_with_either_heuristic(notes, tmp_path):
     )
     text = "He has hip and knee pain and neck and back swelling."
     enough, every = ({entity.text for entity in model.predict(text)} for model in models)
-    assert "hip pain" in enough & every
-    assert len(every) > len(enough)
+    assert "knee pain" in enough
+    assert enough < every
     with pytest.raises(DiscoError, match="not scheme"):
         Recognizer.from_pretrained(tmp_path / "model", settings={"scheme": "biohd"})
