@@ -54,7 +54,9 @@ class Settings(BaseModel):
     threshold: float | None = Field(None, ge=0, le=1)
 
     # The baselines
-    scheme: Literal["seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments"] = "seven"
+    scheme: Literal[
+        "seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments", "fuzzybio"
+    ] = "seven"
     graph: Literal["shared", "split"] = "shared"
     heuristic: Literal["enough", "all"] = "enough"
 
@@ -80,7 +82,7 @@ class Settings(BaseModel):
     @property
     def flat(self) -> bool:
         """Whether the model can never find a discontinuous entity."""
-        return self.scheme.startswith("bio-") if self.model == "crf" else self.max_segments == 1
+        return self.scheme.startswith(("bio-", "fuzzy")) if self.model == "crf" else self.max_segments == 1
 
     @property
     def ambiguous(self) -> bool:

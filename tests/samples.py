@@ -4,7 +4,10 @@ import io
 import itertools
 import random
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+
+import openpyxl
 
 from disco_ner import Document, Entity
 from disco_ner.config import resolve
@@ -63,3 +66,21 @@ def tiny(preset, **changes):
     """Those of the tiny settings that this model reads."""
     unread = resolve(preset, changes).unread
     return {key: value for key, value in TINY.items() if key not in unread} | changes
+
+
+def workbook(sheets):
+    book, stream = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def with_concepts(documents):
+    """Entities that end in the same word get the same concept."""
+    return [
+        replace(d, entities=[replace(e, concepts=[{"id": e.text.split()[-1].lower()}]) for e in d.entities])
+        for d in documents
+    ]

@@ -5,9 +5,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
-from disco_ner.core.document import Document, each_document
+from disco_ner.core.document import Document, Entity, each_document
 from disco_ner.core.errors import DiscoError, some_of
 
 log = logging.getLogger(__name__)
@@ -123,3 +123,18 @@ def split(
         home[name] = min(wanted, key=lambda part: (filled[part] / shares[part], -shares[part]))
         filled[home[name]] += sizes[name]
     return [[d for d in documents if home[group(d)] == part] for part in range(len(shares))]
+
+
+def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]) -> Iterator[Document]:
+    """The documents with the listed concept ids replaced. A replaced concept loses its name."""
+
+    def folded(entity: Entity) -> Entity:
+        concepts: dict[tuple[object, ...], Mapping[str, Any]] = {}
+        for concept in entity.concepts:
+            id = folds.get(str(concept["id"]), str(concept["id"]))
+            if id != str(concept["id"]):
+                concept = {key: value for key, value in concept.items() if key != "name"} | {"id": id}
+            concepts.setdefault((id, concept.get("part")), concept)
+        return replace(entity, concepts=list(concepts.values()))
+
+    return (replace(document, entities=[folded(e) for e in document.entities]) for document in documents)

@@ -50,6 +50,11 @@ class Entity:
         return len(self.fragments) > 1
 
     @property
+    def chosen_concepts(self) -> list[Mapping[str, Any]]:
+        """Its concepts, less a linker's runners-up."""
+        return [concept for concept in self.concepts if concept.get("rank", 1) == 1]
+
+    @property
     def key(self) -> tuple[tuple[Fragment, ...], str]:
         """What makes two entities of one document the same, and the order they are kept in."""
         return tuple(self.fragments), self.label

@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
 
 
 class DiscoError(Exception):
@@ -16,6 +18,16 @@ def warn_of_crowding() -> None:
     """Python shows this once, however many sentences raise it."""
     message = "A sentence had so many segments that not every combination was tried (setting max_candidates)."
     warnings.warn(message, CrowdedSentenceWarning, stacklevel=1)
+
+
+def import_extra(module: str, extra: str, need: str) -> ModuleType:
+    """A library that only an optional extra installs. `need` names what wants it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise DiscoError(
+            f'{need} needs the extra "{extra}". In a clone of disco-ner, run: pip install ".[{extra}]"'
+        ) from None
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

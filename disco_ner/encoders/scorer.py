@@ -28,7 +28,9 @@ class Projected(Encoder):
 
 
 def word_encoder(settings: Settings, tables: Tables) -> Encoder:
-    return (TransformerEncoder if settings.encoder == "transformer" else WordEncoder)(settings, tables)
+    if settings.encoder == "transformer":
+        return TransformerEncoder(tables, settings.dropout)
+    return WordEncoder(settings, tables)
 
 
 def token_scorer(settings: Settings, tables: Tables, width: int) -> Encoder:

@@ -10,8 +10,7 @@ from types import ModuleType
 import torch
 from torch import Tensor, nn
 
-from disco_ner.config import Settings
-from disco_ner.core.errors import DiscoError
+from disco_ner.core.errors import DiscoError, import_extra
 from disco_ner.core.sentence import Sentence, half_overlapping
 from disco_ner.encoders.base import Encoder, Inputs, Tables
 from disco_ner.structures.packing import Packing
@@ -21,14 +20,7 @@ _PIECES_OF_A_WORD = 16  # a longer word is represented by its start
 
 
 def _library() -> ModuleType:
-    try:
-        import transformers
-    except ImportError:
-        raise DiscoError(
-            'A transformer encoder needs the extra "transformers": pip install "disco-ner[transformers]", '
-            'or pip install ".[transformers]" in a clone.'
-        ) from None
-    return transformers
+    return import_extra("transformers", "transformers", "A transformer encoder")
 
 
 @dataclass(frozen=True)
@@ -73,7 +65,7 @@ def load_pretrained(name: str) -> Pretrained:
 class TransformerEncoder(Encoder):
     """A word's state is the mean of its pieces'. A long sentence is read in windows that overlap by half."""
 
-    def __init__(self, settings: Settings, tables: Tables) -> None:
+    def __init__(self, tables: Tables, dropout: float) -> None:
         super().__init__()
         library = _library()
         from tokenizers import Tokenizer
@@ -82,7 +74,7 @@ class TransformerEncoder(Encoder):
         configuration = library.AutoConfig.for_model(**described["configuration"])
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
         self.width = configuration.hidden_size
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = nn.Dropout(dropout)
         self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
         probe = self._tokenizer.encode("a")
         content = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]

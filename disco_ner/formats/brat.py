@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from disco_ner.core.document import Document, Entity, Fragment, quote
+from disco_ner.core.document import Document, Entity, quote
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.folder import create, note_lost_fields
 from disco_ner.formats.notices import Notices
@@ -34,7 +34,12 @@ def uses(source: Source) -> bool:
     return source.suffix in (".ann", ".txt")
 
 
-def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+def read(
+    sources: Sequence[Source],
+    notices: Notices,
+    amend: Callable[[str, dict[str, Annotation]], dict[str, Annotation]] = lambda id, found: found,
+) -> Iterator[Document]:
+    """`amend` may add to a document's annotations, which it gets under their ids."""
     texts = {source.id: source for source in sources if source.suffix != ".ann"}
     annotations = {source.id: source for source in sources if source.suffix == ".ann"}
     for id, source in annotations.items():
@@ -45,12 +50,13 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for id, source in texts.items():
         text = source.text(notices)
         if id in annotations:
-            yield document_from(id, text, _annotations(annotations[id], notices), notices)
+            found = amend(id, _annotations(annotations[id], notices))
+            yield document_from(id, text, list(found.values()), notices)
         else:
             yield Document(id, text, annotated=False)
 
 
-def _annotations(source: Source, notices: Notices) -> list[Annotation]:
+def _annotations(source: Source, notices: Notices) -> dict[str, Annotation]:
     found: dict[str, Annotation] = {}
     triggers: dict[str, str] = {}
     attributes: list[tuple[str, str, str, Any]] = []
@@ -91,21 +97,21 @@ def _annotations(source: Source, notices: Notices) -> list[Annotation]:
             notices.add("second values of an attribute, left out", place)
     for _, target, concept in concepts:
         concepts_of[triggers.get(target, target)].append({"id": concept})
-    return [
-        replace(a, entity=replace(a.entity, attributes=attributes_of[id], concepts=concepts_of[id]))
+    return {
+        id: replace(a, entity=replace(a.entity, attributes=attributes_of[id], concepts=concepts_of[id]))
         for id, a in found.items()
-    ]
+    }
 
 
 def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None:
     for document in documents:
-        note_lost_fields(document, notices)
+        note_lost_fields(document, notices, concept_fields=["name"])
         create(folder, f"{document.id}.txt", document.text, document)
         if document.annotated:
-            create(folder, f"{document.id}.ann", "".join(_lines(document, notices)), document)
+            create(folder, f"{document.id}.ann", "".join(lines(document, notices)), document)
 
 
-def _lines(document: Document, notices: Notices) -> Iterator[str]:
+def lines(document: Document, notices: Notices) -> Iterator[str]:
     attribute_ids, concept_ids = count(1), count(1)
     for number, entity in enumerate(document.entities, 1):
         if not _is_word(entity.label):
@@ -113,18 +119,17 @@ def _lines(document: Document, notices: Notices) -> Iterator[str]:
                 f"brat cannot hold the white space in the label {entity.label!r}. Rename it with "
                 "--labels OLD=NEW."
             )
-        pieces = _cut_at_line_breaks(document.text, entity.fragments)
-        offsets = ";".join(f"{start} {end}" for start, end in pieces)
-        yield f"T{number}\t{entity.label} {offsets}\t{quote(document.text, pieces)}\n"
+        yield f"T{number}\t{entity.label} {located(document.text, entity)}\n"
         for name, value in entity.attributes.items():
             if _is_word(name) and (value is True or _is_word(value)):
                 yield f"A{next(attribute_ids)}\t{name} T{number}{'' if value is True else ' ' + value}\n"
             else:
                 notices.add("attributes that are neither true nor one word", document.id)
-        for concept in entity.concepts:
+        for concept in entity.chosen_concepts:
             if _is_word(id := str(concept["id"])):
                 bare = ":" not in id or id.startswith(_NO_DATABASE)
-                yield f"N{next(concept_ids)}\tReference T{number} {_NO_DATABASE if bare else ''}{id}\t\n"
+                id, name = _NO_DATABASE * bare + id, " ".join(str(concept.get("name", "")).split())
+                yield f"N{next(concept_ids)}\tReference T{number} {id}\t{name}\n"
             else:
                 notices.add("concepts whose id is not one word", document.id)
 
@@ -133,5 +138,9 @@ def _is_word(value: object) -> bool:
     return isinstance(value, str) and value.split() == [value]
 
 
-def _cut_at_line_breaks(text: str, fragments: Sequence[Fragment]) -> list[Fragment]:
-    return [match.span() for start, end in fragments for match in _ONE_LINE.finditer(text, start, end)]
+def located(text: str, entity: Entity) -> str:
+    """The end of an entity's line: its offsets, cut at line breaks, a tab, and its words."""
+    pieces = [
+        match.span() for start, end in entity.fragments for match in _ONE_LINE.finditer(text, start, end)
+    ]
+    return ";".join(f"{start} {end}" for start, end in pieces) + "\t" + quote(text, pieces)

@@ -25,14 +25,17 @@ def create(folder: Path, name: str, content: str, document: Document) -> None:
         raise DiscoError(f"Document {document.id} is not valid Unicode. Write it as JSONL.") from None
 
 
-def note_lost_fields(document: Document, notices: Notices, held: Collection[str] = ()) -> None:
+def note_lost_fields(
+    document: Document, notices: Notices, held: Collection[str] = (), concept_fields: Collection[str] = ()
+) -> None:
     """Report the scores and pass-through fields that only JSONL holds."""
     for name in document.extra.keys() - held:
         notices.add(f'documents with the field "{name}"', document.id)
     for entity in document.entities:
         notices.add("scores", document.id, entity.score is not None)
-        notices.add(
-            "details of concepts beyond the id", document.id, sum(len(c) > 1 for c in entity.concepts)
-        )
+        chosen = entity.chosen_concepts
+        notices.add("runners-up among concepts", document.id, len(entity.concepts) - len(chosen))
+        details = sum(bool(concept.keys() - {"id", *concept_fields}) for concept in chosen)
+        notices.add("concepts with details, such as a score", document.id, details)
         for name in entity.extra:
             notices.add(f'entities with the field "{name}"', document.id)

@@ -12,6 +12,7 @@ class Notices:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = defaultdict(list)
+        self._latest: dict[str, str] = {}
 
     def add(self, kind: str, place: object, count: int = 1) -> None:
         """Note `count` things of a kind, which is a plural phrase such as "empty annotation files"."""
@@ -19,6 +20,11 @@ class Notices:
             self._counts[kind] += count
             if len(self._places[kind]) <= _PLACES_SHOWN and str(place) not in self._places[kind]:
                 self._places[kind].append(str(place))
+
+    def add_once(self, kind: str, place: object) -> None:
+        """As `add`, for a file that may be opened several times running."""
+        self.add(kind, place, self._latest.get(kind) != str(place))
+        self._latest[kind] = str(place)
 
     def report(self, title: str) -> None:
         lines = []

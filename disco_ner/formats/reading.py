@@ -7,7 +7,7 @@ from typing import Protocol
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats import brat, cadec, inline, jsonl, plain, share, tac
+from disco_ner.formats import brat, cadec, conll, inline, jsonl, plain, psytar, share, tac
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source, sources_in
 
@@ -26,14 +26,20 @@ READERS: Mapping[str, Reader] = {
     "tac": tac,
     "inline": inline,
     "share": share,
-    "cadec": cadec,
+    "cadec": cadec.SNOMED,
+    "cadec-meddra": cadec.MEDDRA,
+    "conll": conll,
+    "psytar": psytar,
 }
+_READ_AS = {"share-single": "share", **dict.fromkeys(conll.SCHEMES, "conll")}
 _RECOGNISERS = {
     "jsonl": jsonl.recognises,
     "brat": brat.recognises,
     "tac": tac.recognises,
     "inline": inline.recognises,
     "share": share.recognises,
+    "conll": conll.recognises,
+    "psytar": psytar.recognises,
 }
 
 
@@ -59,19 +65,19 @@ class Corpus:
 
 def read(path: str | Path, format: str | None = None, *, encoding: str | None = None) -> Corpus:
     """The documents of a file, a folder, an archive or `-`. The format is detected unless given."""
-    format = "share" if format == "share-single" else format
+    format = _READ_AS.get(format or "", format)
     if format is not None and format not in READERS:
         raise DiscoError(f"There is no input format {format!r}. Choose from: {', '.join(READERS)}.")
     sources = sources_in(path, encoding)
     if len(sources) == 1 and sources[0].name in (str(Path(path)), "<stdin>"):
-        format = format or _detect(path, sources) or _plain_file(sources[0])
+        format = format or annotated_format(path, sources) or _plain_file(sources[0])
         partners = _partners(Path(path), format, encoding) if Path(path).is_file() else []
         return Corpus(sources[0].name, format, [*sources, *partners])
     if Path(path, "model.safetensors").is_file():
         raise DiscoError(
             f"{path} is a model, where a corpus should be. Name the corpus, and the model after --model."
         )
-    format = format or _detect(path, sources) or "text"
+    format = format or annotated_format(path, sources) or "text"
     used: dict[bool, list[Source]] = {True: [], False: []}
     for source in sources:
         used[READERS[format].uses(source)].append(source)
@@ -84,7 +90,8 @@ def read(path: str | Path, format: str | None = None, *, encoding: str | None = 
     return Corpus(str(path), format, used[True], used[False])
 
 
-def _detect(path: str | Path, sources: Sequence[Source]) -> str | None:
+def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
+    """The format of these files, if it is one that can hold entities."""
     if cadec.is_release(sources):
         return "cadec"
     found: dict[str, Source] = {}

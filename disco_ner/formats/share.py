@@ -101,7 +101,7 @@ def write(documents: Iterable[Document], folder: Path, notices: Notices, *, sing
             lines.append((pipes.single if single else pipes.double)(name, entity) + "\n")
             held = pipes.SLOTS if single else ()
             notices.add("attributes", document.id, len(entity.attributes.keys() - held))
-            notices.add("concepts after the first", document.id, len(entity.concepts[1:]))
+            notices.add("concepts after the first", document.id, len(entity.chosen_concepts[1:]))
             notices.add(
                 f"labels other than {pipes.LABEL}", document.id, single and entity.label != pipes.LABEL
             )

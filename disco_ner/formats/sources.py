@@ -63,14 +63,19 @@ class Source:
 
     def lines(self, notices: Notices) -> Iterator[tuple[str, str]]:
         """Each line that is not blank, with its place as `file:line`, streamed."""
+        for number, line in enumerate(self.stream(notices), 1):
+            if (line := line.removeprefix("\ufeff").rstrip("\r\n")).strip():
+                yield f"{self}:{number}", line
+
+    def stream(self, notices: Notices) -> Iterator[str]:
+        """Each line with its line end as stored."""
         encoding = self._decode(self._first_lines())[1]
         self._note(encoding, notices)
         number = 0
-        with _unpacking(self.name), io.TextIOWrapper(self.open(), encoding) as stream:
+        with _unpacking(self.name), io.TextIOWrapper(self.open(), encoding, newline="") as stream:
             try:
                 for number, line in enumerate(stream, 1):
-                    if (line := line.removeprefix("\ufeff").removesuffix("\n")).strip():
-                        yield f"{self}:{number}", line
+                    yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError:
                 raise DiscoError(
                     f"{self}: the file stops being {encoding} somewhere after line {number}. "
@@ -98,7 +103,7 @@ class Source:
 
     def _note(self, encoding: str, notices: Notices) -> None:
         if self.encoding is None and encoding != "utf-8":
-            notices.add(f"files read as {encoding} (--encoding overrides)", self)
+            notices.add_once(f"files read as {encoding} (--encoding overrides)", self)
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,23 +1,39 @@
 """Writing documents in the format that a path asks for."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats import brat, jsonl, share
+from disco_ner.formats import brat, cadec, conll, jsonl, share
 from disco_ner.formats.notices import Notices
 
 _FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None]] = {
     "brat": brat.write,
     "share": share.write,
     "share-single": partial(share.write, single=True),
+    "cadec": cadec.SNOMED.write,
+    "cadec-meddra": cadec.MEDDRA.write,
 }
-WRITERS = ("jsonl", *_FOLDER_WRITERS)
-_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", "": "brat", ".brat": "brat", ".pipe": "share"}
+_FILE_WRITERS: Mapping[str, Callable[[Iterable[Document], IO[bytes], Notices], None]] = {
+    "jsonl": lambda documents, stream, notices: jsonl.write(documents, stream),
+    **{scheme: partial(conll.write, scheme=scheme) for scheme in conll.SCHEMES},
+}
+WRITERS = (*_FILE_WRITERS, *_FOLDER_WRITERS)
+_BY_SUFFIX = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    "": "brat",
+    ".brat": "brat",
+    ".pipe": "share",
+    ".conll": "bio",
+    ".bio": "bio",
+}
 
 
 def write(documents: Iterable[Document] | Document, path: str | Path, format: str | None = None) -> None:
@@ -32,29 +48,31 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
     if format not in WRITERS:
         problem = f"There is no output format {format!r}" if format else f"{path}: unknown extension"
         raise DiscoError(f"{problem}. Choose one with --to: {', '.join(WRITERS)}.")
-    if format == "jsonl":
-        _write_file(documents, None if to_stdout else target)
-        return
-    if to_stdout:
-        raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise DiscoError(f"{target} is already there. Name a new or empty folder, so that nothing is lost.")
     notices = Notices()
-    with staged(target) as draft:
-        draft.mkdir()
-        _FOLDER_WRITERS[format](documents, draft, notices)
+    if format in _FILE_WRITERS:
+        with _stream(None if to_stdout else target) as stream:
+            _FILE_WRITERS[format](documents, stream, notices)
+    elif to_stdout:
+        raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
+    elif target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise DiscoError(f"{target} is already there. Name a new or empty folder, so that nothing is lost.")
+    else:
+        with staged(target) as draft:
+            draft.mkdir()
+            _FOLDER_WRITERS[format](documents, draft, notices)
     notices.report(f"{format} cannot hold everything (JSONL can). Not written as they were")
 
 
-def _write_file(documents: Iterable[Document], target: Path | None) -> None:
+@contextmanager
+def _stream(target: Path | None) -> Iterator[IO[bytes]]:
     if target is None:
-        jsonl.write(documents, sys.stdout.buffer)
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif target.is_dir():
         raise DiscoError(f"{target} is a folder. Name a file, such as {target / 'out.jsonl'}.")
     elif target.exists() and not target.is_file():  # a device or a named pipe must not be replaced
         with target.open("wb") as stream:
-            jsonl.write(documents, stream)
+            yield stream
     else:
         with staged(target) as draft, draft.open("wb") as stream:
-            jsonl.write(documents, stream)
+            yield stream

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from disco_ner.core.sentence import Sentence
-from disco_ner.schemes import bio, biohd, biohd1234, multilabel, seven
+from disco_ner.schemes import bio, biohd, biohd1234, fuzzy, multilabel, seven
 from disco_ner.schemes.runs import Shape
 
 
@@ -23,14 +23,15 @@ def shapes_of(sentence: Sentence, label: str) -> list[Shape]:
     return [mention.segments for mention in sentence.mentions if mention.label == label]
 
 
-def scheme_named(name: str, heuristic: str, budget: int) -> Scheme:
+def scheme_named(name: str, heuristic: str = "enough", budget: int = 0) -> Scheme:
     """Only the seven tags have two heuristics."""
     decode_seven = partial(seven.decode_all, budget=budget) if heuristic == "all" else seven.decode_enough
     return {
         "seven": Scheme(seven.encode, decode_seven, seven.SPELLING.may_follow),
-        "biohd": Scheme(biohd.encode, biohd.decode, biohd.SPELLING.may_follow),
+        "biohd": Scheme(biohd.encode, biohd.decode, biohd.may_follow),
         "biohd1234": Scheme(biohd1234.encode, biohd1234.decode, biohd.SPELLING.may_follow),
         "multilabel": Scheme(multilabel.encode, multilabel.decode, multilabel.may_follow),
         "bio-ignore": Scheme(bio.encode_contiguous, bio.decode, bio.SPELLING.may_follow),
         "bio-fragments": Scheme(bio.encode_fragments, bio.decode, bio.SPELLING.may_follow),
+        "fuzzybio": Scheme(fuzzy.encode, bio.decode, bio.SPELLING.may_follow),
     }[name]

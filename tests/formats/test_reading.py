@@ -32,7 +32,7 @@ KNOWTATOR = """<annotations textSource="a.txt">
         },
         {"a.txt": TEXT.encode("utf-16"), "a.ann": ANN.encode("utf-16")},
         {"a.txt": TEXT, "a.ann": ("\ufeff" + ANN).encode("utf-16-be")},
-        {"x/text/a.txt": TEXT, "x/original/a.ann": ANN, "x/sct/a.ann": "TT1\tother"},
+        {"x/text/a.txt": TEXT, "x/original/a.ann": ANN, "x/sct/a.ann": "TT1\tCONCEPT_LESS 0 1\tx"},
         {"b.jsonl": RECORD},
         {"b.JSONL": ("\n" + RECORD).replace("}\n", "}\r\n\r\n").encode("utf-8-sig")},
         {"b.jsonl": RECORD.encode("utf-16")},

@@ -8,7 +8,7 @@ from disco_ner.core.errors import CrowdedSentenceWarning
 from disco_ner.schemes import seven
 from disco_ner.schemes.tagging import scheme_named
 
-NAMES = ["seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments"]
+NAMES = ["seven", "biohd", "biohd1234", "multilabel", "bio-ignore", "bio-fragments", "fuzzybio"]
 cuts = st.lists(st.integers(0, 12), min_size=2, max_size=6, unique=True).map(sorted)
 shapes = st.lists(cuts.map(lambda c: tuple(zip(c[::2], c[1::2], strict=False))), max_size=4)
 
@@ -73,6 +73,7 @@ def test_a_shared_head(name, tags, decoded):
         ("seven", "BD O BD O BD O BH", [[0, 6], [2, 6], [4, 6]]),
         ("seven", "BH O BD", [[0], [0, 2]]),
         ("biohd", "DB O DB O DB O DB", [[0, 2, 4, 6]]),
+        ("biohd", "DB O DI O DB O DI", [[0, 2], [4, 6]]),
         ("biohd1234", "D4B O D2B O D4B O D2B", [[0, 2], [4, 6]]),
         ("biohd1234", "HB O D1B O D2B O D1B", [[0, 2, 4], [0, 6]]),
         ("biohd1234", "D1B O D4B", []),
