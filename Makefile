@@ -22,17 +22,20 @@ where-share = $(if $(SHARE),--data $(call path,$(SHARE))) $(if $(EDITION),--edit
 where-cadec = --data $(call path,$(CADEC)) --cadec-split $(call path,$(CADEC_SPLIT))
 where-tac = --data $(call path,$(TAC))
 where-chia = --data $(call path,$(CHIA))
+where-psytar = $(if $(PSYTAR),--data $(call path,$(PSYTAR)))
+
+results = $(if $(RESULTS),--results $(call path,$(RESULTS)))
+COMMON = $(results) --device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
+	$(if $(LABELS),--labels "$(LABELS)")
 
 several-vectors = $(and $(filter file,$(origin VECTORS)),$(word 2,$(VECTORS)))
 OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choose one with VECTORS=FILE)) \
 	$(addprefix --seed ,$(SEEDS)) $(if $(TYPES),--types $(call path,$(TYPES))) \
-	$(addprefix --vary ,$(VARY)) $(if $(RESULTS),--results $(call path,$(RESULTS))) \
-	--device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
-	$(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) $(if $(LABELS),--labels "$(LABELS)") \
+	$(addprefix --vary ,$(VARY)) $(COMMON) $(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) \
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -59,3 +62,18 @@ $(TRAIN): train-%: install
 baselines: install
 	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec, tac, chia, share, or a folder made by disco-ner split))
 	@$(VENV)/bin/python -m experiments.run $(call path,$(CORPUS)) $(where-$(CORPUS)) --baselines $(OPTIONS)
+
+fuzzybio: install
+	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec, share, psytar, or the path of one))
+	@$(VENV)/bin/python -m experiments.fuzzybio $(call path,$(CORPUS)) $(COMMON) \
+		$(if $(filter cadec,$(CORPUS)),--data $(call path,$(CADEC)),$(where-$(CORPUS))) \
+		$(addprefix --folds ,$(FOLDS)) $(addprefix --fold ,$(FOLD)) $(addprefix --row ,$(ROW)) \
+		$(if $(TERMINOLOGY),--terminology $(call path,$(TERMINOLOGY))) \
+		$(if $(MAPPING),--mapping $(call path,$(MAPPING))) \
+		$(addprefix --tagger-encoder ,$(TAGGER_ENCODER)) $(addprefix --linker-encoder ,$(LINKER_ENCODER))
+
+link-cadec: install
+	@$(VENV)/bin/python -m experiments.linking accuracy $(where-cadec) --device $(DEVICE) $(results)
+
+bench-linker: install
+	@$(VENV)/bin/python -m experiments.linking speed $(results)

@@ -10,22 +10,38 @@ if TYPE_CHECKING:
     from disco_ner.evaluation.scores import evaluate
     from disco_ner.formats.reading import read
     from disco_ner.formats.writing import write
+    from disco_ner.linker import Linker
     from disco_ner.recognizer import Recognizer
+    from disco_ner.training.biosyn import train_linker
     from disco_ner.training.train import train
 
 __version__ = "0.1.0"
-__all__ = ["DiscoError", "Document", "Entity", "Recognizer", "evaluate", "read", "show", "train", "write"]
+__all__ = [
+    "DiscoError",
+    "Document",
+    "Entity",
+    "Linker",
+    "Recognizer",
+    "evaluate",
+    "read",
+    "show",
+    "train",
+    "train_linker",
+    "write",
+]
 
 # Each name is imported on first use, so that reading and scoring files never waits for torch.
 _HOMES = {
     "DiscoError": "core.errors",
     "Document": "core.document",
     "Entity": "core.document",
+    "Linker": "linker",
     "Recognizer": "recognizer",
     "evaluate": "evaluation.scores",
     "read": "formats.reading",
     "show": "display.terminal",
     "train": "training.train",
+    "train_linker": "training.biosyn",
     "write": "formats.writing",
 }
 

@@ -13,15 +13,19 @@ CHIA_LABELS = (
 )
 
 
+def cadec_posts(release: Path) -> list[Document]:
+    _require(release, "Get CADEC.v2.zip from CSIRO (doi 10.4225/08/570FB102BDAD2) and pass CADEC=FILE.")
+    return list(read(release))
+
+
 def cadec(release: Path, lists: Path) -> Splits:
     """Adverse reactions only, in the split of Dai et al. 2020."""
-    _require(release, "Get CADEC.v2.zip from CSIRO (doi 10.4225/08/570FB102BDAD2) and pass CADEC=FILE.")
+    documents = list(LabelChoice.parse("ADR").apply(cadec_posts(release)))
     _require(
         lists / "train.id",
         "Get train.id, dev.id and test.id from github.com/dainlp/acl2020-transition-discontinuous-ner "
         "and pass CADEC_SPLIT=DIR.",
     )
-    documents = list(LabelChoice.parse("ADR").apply(read(release)))
     train, dev, test = (
         list(with_ids(documents, read_ids(lists / f"{n}.id"))) for n in ("train", "dev", "test")
     )

@@ -18,6 +18,7 @@ SCHEMES = {
     "Multi-label BIO": System("neural-crf", {"scheme": "multilabel"}),
     "BIO, ignoring discontinuous mentions": System("neural-crf", {"scheme": "bio-ignore"}),
     "BIO, each fragment alone": System("neural-crf", {"scheme": "bio-fragments"}),
+    "FuzzyBIO": System("neural-crf", {"scheme": "fuzzybio"}),
     **{
         f"{graph.title()} graph ({heuristic})": System(
             "feature-graph", {"graph": graph, "heuristic": heuristic}

@@ -17,6 +17,7 @@ def test_the_api_example_runs(notes, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, part in (("train", notes[:10]), ("dev", notes[10:13]), ("test", notes[13:16])):
         write(part, f"parts/{name}.jsonl")
+    (tmp_path / "terms.tsv").write_text("1\thip pain\n")
     example = re.search(
         r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.DOTALL
     )[1]

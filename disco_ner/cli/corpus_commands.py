@@ -36,7 +36,7 @@ def convert(
     encoding: options.Encoding = None,
 ) -> None:
     """Change a corpus's format, or view it."""
-    check_output(output, [*inputs, *([str(ids)] if ids else [])])
+    check_output(output, [*inputs, ids])
     documents = LabelChoice.parse(labels).apply(read_all(inputs, from_, encoding))
     deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
 

@@ -46,9 +46,9 @@ def _qualified(input: str, id: str) -> str:
     )
 
 
-def check_output(output: str | Path | None, inputs: Iterable[str]) -> None:
+def check_output(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
     """An output may not replace an input, nor lie in an input folder, where the next run would read it."""
-    for path in inputs:
+    for path in filter(None, inputs):
         if (
             output is not None
             and "-" not in (path, output)

@@ -12,6 +12,7 @@ import disco_ner
 from disco_ner import config as configuration
 from disco_ner.cli import options
 from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.cli.linking_commands import load_linker
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
@@ -51,7 +52,7 @@ def train(
     """Train a model on an annotated corpus."""
     from disco_ner.storage.folder import CONFIG, check_destination
 
-    check_output(output, [corpus, *(str(path) for path in (dev, init) if path)])
+    check_output(output, [corpus, dev, init])
     check_destination(output)
     if (output / CONFIG).exists() and not resume:
         log.warning("The model in %s will be replaced when this run ends.", output)
@@ -80,11 +81,16 @@ def predict(
     to: options.To = None,
     threshold: options.Threshold = None,
     set_: options.SetDecoding = None,
+    terminology: options.Terminologies = None,
+    mapping: options.Mapping = None,
+    top_k: options.TopK = None,
+    link_threshold: options.LinkThreshold = None,
+    types: options.Types = None,
     device: options.Device = "auto",
     from_: options.From = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Find the entities in new text."""
+    """Find the entities in new text, and with --terminology their concepts."""
     if bool(inputs) == bool(text):
         raise DiscoError("Give either inputs (- for standard input) or --text.")
     if model is None:
@@ -94,10 +100,21 @@ def predict(
             raise DiscoError(
                 f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
             )
-    check_output(output, inputs or ())
+    check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model])
     typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
     documents = read_all(inputs, from_, encoding) if inputs else typed
-    deliver(load_recognizer(model, device, set_, threshold).pipe(documents), output, to)
+    found = load_recognizer(model, device, set_, threshold).pipe(documents)
+    # The model has already parted coordinations, so the linker need not.
+    linker = load_linker(
+        terminology,
+        mapping,
+        device,
+        top_k=top_k,
+        threshold=link_threshold,
+        types=types,
+        split=False if terminology else None,
+    )
+    deliver(linker.pipe(found) if linker else found, output, to)
 
 
 def embeddings(

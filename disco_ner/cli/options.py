@@ -6,15 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from disco_ner.core.corpus import Unannotated
+from disco_ner.formats.reading import READERS
+from disco_ner.formats.writing import WRITERS
 
 CORPUS_HELP = "A file, a folder, an archive, or - for standard input."
 
 Corpus = Annotated[str, Argument(help=CORPUS_HELP, show_default=False)]
 From = Annotated[
     str | None,
-    Option("--from", help="The input format, if not detected: jsonl, brat, text, tac, inline, share, cadec."),
+    Option("--from", help=f"The input format, if not detected: {', '.join(READERS)}."),
 ]
-To = Annotated[str | None, Option("--to", help="The output format: jsonl, brat, share, share-single.")]
+To = Annotated[str | None, Option("--to", help=f"The output format: {', '.join(WRITERS)}.")]
 Output = Annotated[
     str | None,
     Option("--output", "-o", help="A .jsonl file or a new folder. Without it, standard output."),
@@ -38,4 +40,38 @@ SetDecoding = Annotated[
 GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]
 Threshold = Annotated[
     float | None, Option(min=0, max=1, help="Keep entities with this score or more. The model has its own.")
+]
+
+_LINKING = "Linking"
+Terminologies = Annotated[
+    list[Path] | None,
+    Option(
+        "--terminology",
+        "--linker",
+        help="A table, OBO, UMLS, SNOMED CT or a corpus with concepts (repeatable); or a saved linker.",
+        rich_help_panel=_LINKING,
+    ),
+]
+Mapping = Annotated[
+    Path | None,
+    Option(help="A list of ids, or pairs of ids, to fold concepts into.", rich_help_panel=_LINKING),
+]
+TopK = Annotated[
+    int | None,
+    Option(min=1, help="How many concepts to give a mention; 1 unless set.", rich_help_panel=_LINKING),
+]
+LINK_THRESHOLD_HELP = "Give no concept that scores less; 0.3 unless set."
+LinkThreshold = Annotated[
+    float | None, Option(min=0, max=1, help=LINK_THRESHOLD_HELP, rich_help_panel=_LINKING)
+]
+Types = Annotated[
+    list[str] | None,
+    Option(metavar="A,B", help="Only concepts of these semantic types.", rich_help_panel=_LINKING),
+]
+Split = Annotated[
+    bool | None,
+    Option(
+        help="Link the parts of 'hip and knee pain' one by one, as a trained linker does.",
+        rich_help_panel=_LINKING,
+    ),
 ]

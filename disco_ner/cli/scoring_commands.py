@@ -7,9 +7,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from disco_ner.cli import options
+from disco_ner.cli.linking_commands import load_linker
 from disco_ner.cli.model_commands import load_recognizer
+from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.core.errors import DiscoError
-from disco_ner.display.reports import comparison_table, markdown, print_scores, print_table
+from disco_ner.display.reports import comparison_table, markdown, print_lenient, print_scores, print_table
 from disco_ner.evaluation import comparison, scores
 from disco_ner.evaluation.mistakes import mistakes, tally
 from disco_ner.formats.reading import read
@@ -22,7 +24,15 @@ def evaluate(
     labels: options.Labels = None,
     as_json: options.Json = False,
     errors: Annotated[bool, Option("--errors", help="Sort the mistakes by kind; --json lists each.")] = False,
+    lenient: Annotated[
+        bool, Option("--lenient", help="Add token scores, and recall by any overlap.")
+    ] = False,
     threshold: options.Threshold = None,
+    terminology: options.Terminologies = None,
+    mapping: options.Mapping = None,
+    link_threshold: options.LinkThreshold = None,
+    types: options.Types = None,
+    split: options.Split = False,
     set_: options.SetDecoding = None,
     unannotated: options.IfUnannotated = "refuse",
     device: options.Device = "auto",
@@ -37,6 +47,16 @@ def evaluate(
         guesses = list(read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
+    if mapping or terminology or types or link_threshold is not None:
+        from disco_ner.linking.loading import load_terminology
+        from disco_ner.storage.linker_folder import is_linker
+
+        sources = [path for path in terminology or () if not is_linker(path)]
+        folds = load_terminology(sources, mapping)[1] if mapping else {}
+        choices = {"threshold": link_threshold, "types": types, "split": split if terminology else None}
+        if linker := load_linker(terminology, mapping if sources else None, device, **choices):
+            guesses = list(linker.pipe(guesses))
+        truth, guesses = (list(with_concepts_folded(side, folds)) for side in (truth, guesses))
     pairs = scores.paired(truth, guesses, labels, unannotated)
     result, wrong = scores.score(pairs), list(mistakes(pairs)) if errors else []
     if as_json:
@@ -46,6 +66,8 @@ def evaluate(
         print(json.dumps(result.to_dict() | details, indent=2))
         return
     print_scores(result)
+    if lenient:
+        print_lenient(result.lenient)
     if errors:
         print_table(
             ["mistakes", "FN", "FP"],

@@ -1,6 +1,6 @@
 """Scores and corpus statistics as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
@@ -8,7 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from disco_ner.evaluation.comparison import Comparison, Estimate
-from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.concepts import ConceptScores
+from disco_ner.evaluation.counts import Counts, Share
+from disco_ner.evaluation.lenient import LenientScores
 from disco_ner.evaluation.scores import Scores
 from disco_ner.evaluation.statistics import Census, Statistics
 
@@ -27,17 +29,40 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     console.print(table, "")
 
 
-def print_scores(scores: Scores) -> None:
-    def cells(counts: Counts) -> list[object]:
-        shares = (f"{100 * share:.1f}" for share in (counts.precision, counts.recall, counts.f1))
-        return [*shares, counts.tp, counts.fp, counts.fn]
+_COUNTS = ["P", "R", "F1", "TP", "FP", "FN"]
 
-    header = ["P", "R", "F1", "TP", "FP", "FN"]
-    rows = ([_SUBSET if n == "discontinuous_sentences" else n, *cells(c)] for n, c in scores.rows().items())
-    print_table(["", *header], rows)
-    print_table(
-        ["strict, by label", *header], ([label, *cells(r["strict"])] for label, r in scores.labels.items())
+
+def _cells(counts: Counts) -> list[object]:
+    shares = (f"{100 * share:.1f}" for share in (counts.precision, counts.recall, counts.f1))
+    return [*shares, counts.tp, counts.fp, counts.fn]
+
+
+def _print_shares(title: str, shares: Mapping[str, Share]) -> None:
+    rows = (
+        [name, f"{100 * s.value:.1f}" if s.total else "–", s.right, s.total] for name, s in shares.items()
     )
+    print_table([title, "%", "right", "of"], rows)
+
+
+def print_lenient(scores: LenientScores) -> None:
+    print_table(["lenient", *_COUNTS], [["tokens", *_cells(scores.tokens)]])
+    _print_shares("recall by any overlap", scores.recall)
+
+
+def _print_concepts(scores: ConceptScores) -> None:
+    print_table(["concepts", *_COUNTS], [["end to end", *_cells(scores.end_to_end)]])
+    _print_shares("end-to-end recall", scores.recall)
+    _print_shares("ShARe's task B", {"strict": scores.task_b_strict, "relaxed": scores.task_b_relaxed})
+
+
+def print_scores(scores: Scores) -> None:
+    rows = ([_SUBSET if n == "discontinuous_sentences" else n, *_cells(c)] for n, c in scores.rows().items())
+    print_table(["", *_COUNTS], rows)
+    print_table(
+        ["strict, by label", *_COUNTS], ([label, *_cells(r["strict"])] for label, r in scores.labels.items())
+    )
+    if scores.concepts:
+        _print_concepts(scores.concepts)
     if scores.calibration_error is not None:
         print(f"Expected calibration error of the scores: {scores.calibration_error:.3f}\n")
 

@@ -70,7 +70,9 @@ def _dots(gap: str) -> str:
 
 
 def _caption(entity: Entity) -> str:
-    return _printable(entity.label) + ("" if entity.score is None else f" {entity.score:.2f}")
+    concepts = " + ".join(f"{c['id']} {c.get('name') or ''}".strip() for c in entity.chosen_concepts)
+    score = "" if entity.score is None else f" {entity.score:.2f}"
+    return _printable(entity.label + score + (f" → {concepts}" if concepts else ""))
 
 
 def _printable(text: str) -> str:

@@ -26,3 +26,19 @@ class Counts:
 
     def to_dict(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")}
+
+
+@dataclass(frozen=True)
+class Share:
+    right: int = 0
+    total: int = 0
+
+    def __add__(self, other: "Share") -> "Share":
+        return Share(self.right + other.right, self.total + other.total)
+
+    @property
+    def value(self) -> float:
+        return self.right / self.total if self.right else 0.0
+
+    def to_dict(self) -> dict[str, float]:
+        return {"value": self.value, "right": self.right, "total": self.total}

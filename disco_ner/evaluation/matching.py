@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from disco_ner.core.document import Document, Entity, Fragment
@@ -83,3 +83,20 @@ def overlapping(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Counts:
     """Gold entities that share text are found or missed; wrong predictions that share text are false."""
     recall = strict(sharing(gold), predicted)
     return Counts(recall.tp, strict(gold, sharing(predicted)).fp, recall.fn)
+
+
+def clusters(
+    gold: Sequence[Entity], guesses: Sequence[Entity]
+) -> Iterator[tuple[list[Entity], list[Entity]]]:
+    """Both sides, cut wherever no entity spans, so that the work stays linear in a long document."""
+    cluster: tuple[list[Entity], list[Entity]] = ([], [])
+    end = 0
+    for side, entity in sorted(
+        [*((0, e) for e in gold), *((1, e) for e in guesses)], key=lambda item: item[1].start
+    ):
+        if entity.start >= end:
+            yield cluster
+            cluster = ([], [])
+        cluster[side].append(entity)
+        end = max(end, entity.end)
+    yield cluster

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from disco_ner.core.document import Document, Entity
-from disco_ner.evaluation.matching import Coverage, within
+from disco_ner.evaluation.matching import Coverage, clusters, within
 
 KINDS = ("missed", "spurious", "boundary", "label", "merge_missed", "wrong_merge")
 
@@ -33,7 +33,7 @@ def tally(found: Iterable[Mistake]) -> dict[str, dict[str, int]]:
 
 def mistakes(pairs: Iterable[tuple[Document, Document]]) -> Iterator[Mistake]:
     for document, predicted in pairs:
-        for gold, guesses in _clusters(document.entities, predicted.entities):
+        for gold, guesses in clusters(document.entities, predicted.entities):
             right = {entity.key for entity in gold} & {entity.key for entity in guesses}
             missed, wrong = ([e for e in side if e.key not in right] for side in (gold, guesses))
             for truth in missed:
@@ -76,20 +76,3 @@ def _merges_wrongly(guess: Entity, gold: Sequence[Entity]) -> bool:
 def _touching(entity: Entity, others: Iterable[Entity]) -> list[Entity]:
     """Those of its label that share a character with it."""
     return within((other for other in others if other.label == entity.label), entity.fragments)
-
-
-def _clusters(
-    gold: Sequence[Entity], guesses: Sequence[Entity]
-) -> Iterator[tuple[list[Entity], list[Entity]]]:
-    """Both sides, cut wherever no entity spans, so that the work stays linear in a long document."""
-    cluster: tuple[list[Entity], list[Entity]] = ([], [])
-    end = 0
-    for side, entity in sorted(
-        [*((0, e) for e in gold), *((1, e) for e in guesses)], key=lambda item: item[1].start
-    ):
-        if entity.start >= end:
-            yield cluster
-            cluster = ([], [])
-        cluster[side].append(entity)
-        end = max(end, entity.end)
-    yield cluster

@@ -11,8 +11,11 @@ from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
 from disco_ner.evaluation import matching
+from disco_ner.evaluation.concepts import ConceptScores, concept_scores
 from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.lenient import LenientScores, lenient_scores
 from disco_ner.evaluation.reliability import calibration_error
+from disco_ner.text.respacing import TOKENIZED, respaced
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +29,10 @@ RULES = {
 
 @dataclass(frozen=True)
 class Scores:
-    """Micro-averaged counts. `labels` gives each label the first four rows, as if it stood alone."""
+    """Micro-averaged counts. `labels` gives each label the first four rows, as if it stood alone.
+
+    There are `concepts` only if the gold and the predictions both have some.
+    """
 
     strict: Counts
     relaxed: Counts
@@ -35,6 +41,8 @@ class Scores:
     discontinuous_sentences: Counts
     labels: Mapping[str, Mapping[str, Counts]]
     calibration_error: float | None
+    lenient: LenientScores
+    concepts: ConceptScores | None
 
     def rows(self) -> dict[str, Counts]:
         return {name: getattr(self, name) for name in (*RULES, "discontinuous_sentences")}
@@ -47,6 +55,8 @@ class Scores:
         return {name: counts.to_dict() for name, counts in self.rows().items()} | {
             "labels": labels,
             "calibration_error": self.calibration_error,
+            "lenient": self.lenient.to_dict(),
+            "concepts": self.concepts and self.concepts.to_dict(),
         }
 
 
@@ -75,11 +85,14 @@ def score(pairs: Sequence[tuple[Document, Document]]) -> Scores:
         subset += matching.strict(
             matching.within(truth.entities, ranges), matching.within(guess.entities, ranges)
         )
+    linked = all(any(e.concepts for pair in pairs for e in pair[side].entities) for side in (0, 1))
     return Scores(
         **rows,
         discontinuous_sentences=subset,
         labels=dict(sorted(label_rows.items())),
         calibration_error=calibration_error(pairs),
+        lenient=lenient_scores(pairs),
+        concepts=concept_scores(pairs) if linked else None,
     )
 
 
@@ -95,7 +108,11 @@ def paired(
     usable = annotated_only(truths.values(), unannotated, "gold")
     if not usable:
         raise DiscoError("The gold corpus has no annotated documents. Check its path.")
-    guesses = _by_id(choice.for_predictions().apply(predicted, check=False), "predicted")
+    given = list(choice.for_predictions().apply(predicted, check=False))
+    if given and all(document.extra.get(TOKENIZED) is True for document in given):
+        same = sorted((d.id, d.text) for d in given) == sorted((d.id, d.text) for d in truths.values())
+        given = given if same else list(respaced(given, list(truths.values())))
+    guesses = _by_id(given, "predicted")
     missing = [truth.id for truth in usable if truth.id not in guesses]
     unknown = [id for id in guesses if id not in truths]
     if missing or unknown:

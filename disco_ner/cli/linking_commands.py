@@ -1,0 +1,111 @@
+"""The commands that link entities to concepts."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import disco_ner
+from disco_ner.cli import options
+from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats.reading import read
+
+log = logging.getLogger(__name__)
+
+
+def load_linker(
+    paths: Sequence[Path] | None, mapping: Path | None, device: str, **choices: Any
+) -> "disco_ner.Linker | None":
+    """The linker that a command's options ask for, if any."""
+    choices = {name: value for name, value in choices.items() if value is not None}
+    if not paths:
+        if choices or mapping:
+            raise DiscoError("The linking options need a terminology. Name one with --terminology.")
+        return None
+    from disco_ner.storage.linker_folder import is_linker
+
+    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
+        return disco_ner.Linker.from_pretrained(paths[0], device=device, **choices)
+    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, **choices)
+
+
+def link(
+    terminology: options.Terminologies,
+    inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
+    output: options.Output = None,
+    to: options.To = None,
+    save_index: Annotated[
+        Path | None, Option(help="Save the linker here, to pass as --terminology later.")
+    ] = None,
+    mapping: options.Mapping = None,
+    top_k: options.TopK = None,
+    threshold: Annotated[
+        float | None,
+        Option("--threshold", "--link-threshold", min=0, max=1, help=options.LINK_THRESHOLD_HELP),
+    ] = None,
+    types: options.Types = None,
+    split: options.Split = None,
+    device: options.Device = "auto",
+    from_: options.From = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Give concepts to the entities that a corpus already has."""
+    from disco_ner.storage.linker_folder import check_destination
+
+    if not inputs and not save_index:
+        raise DiscoError("Name a corpus to link (- for standard input), or pass --save-index.")
+    for target in (output, save_index):
+        check_output(target, [*(inputs or ()), *(terminology or ()), mapping])
+    if save_index:
+        check_destination(save_index)
+    documents = read_all(inputs or (), from_, encoding)
+    linker = load_linker(
+        terminology, mapping, device, top_k=top_k, threshold=threshold, types=types, split=split
+    )
+    assert linker
+    if save_index:
+        linker.save_pretrained(save_index)
+        log.info("Saved the index. Use it with --terminology %s.", save_index)
+    if inputs:
+        deliver(linker.pipe(documents), output, to)
+
+
+def train_linker(
+    corpus: options.Corpus,
+    output: Annotated[Path, Option("--output", "-o", help="The linker folder to write.")],
+    dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
+    terminology: Annotated[
+        list[Path] | None, Option(help="Names besides the corpus's own. Repeatable.")
+    ] = None,
+    mapping: options.Mapping = None,
+    encoder: Annotated[
+        str | None, Option(help="A Hugging Face name or folder; all-MiniLM-L6-v2 unless set.")
+    ] = None,
+    epochs: Annotated[int | None, Option(min=0, help="4 unless set.")] = None,
+    learning_rate: Annotated[float | None, Option(help="0.0001 unless set.")] = None,
+    labels: options.Labels = None,
+    seed: options.Seed = 1,
+    device: options.Device = "auto",
+    from_: options.From = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Train a BioSyn linker on entities that have concepts."""
+    from disco_ner.storage.linker_folder import check_destination
+
+    check_output(output, [corpus, dev, mapping, *(terminology or ())])
+    check_destination(output)
+    given: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "learning_rate": learning_rate}
+    disco_ner.train_linker(
+        read(corpus, from_, encoding=encoding),
+        None if dev is None else read(dev, from_, encoding=encoding),
+        terminology=terminology or (),
+        mapping=mapping,
+        labels=labels,
+        seed=seed,
+        device=device,
+        **{name: value for name, value in given.items() if value is not None},
+    ).save_pretrained(output)
+    log.info("Saved the linker. Use it with --terminology %s.", output)

@@ -1,0 +1,79 @@
+"""Scoring concepts: end to end, and as ShARe's task B does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from disco_ner.core.document import Document, Entity
+from disco_ner.evaluation.counts import Counts, Share
+from disco_ner.evaluation.lenient import KINDS, recall_by_kind
+from disco_ner.evaluation.matching import Coverage, clusters
+
+
+@dataclass(frozen=True)
+class ConceptScores:
+    """The first two count only entities that have a concept. In task B, having none is an answer too."""
+
+    end_to_end: Counts
+    recall: dict[str, Share]
+    task_b_strict: Share
+    task_b_relaxed: Share
+
+    def to_dict(self) -> dict[str, Any]:
+        recall = {kind: share.to_dict() for kind, share in self.recall.items()}
+        rows = ("end_to_end", "task_b_strict", "task_b_relaxed")
+        return {name: getattr(self, name).to_dict() for name in rows} | {"recall": recall}
+
+
+def concept_scores(pairs: Iterable[tuple[Document, Document]]) -> ConceptScores:
+    counts, recall, exact, total = Counts(), dict.fromkeys(KINDS, Share()), Share(), 0
+    for gold, predicted in pairs:
+        found = [
+            truth for cluster in clusters(gold.entities, predicted.entities) for truth in _served(*cluster)
+        ]
+        wanted, given = (
+            sum(bool(_ids(e)) for e in gold.entities),
+            sum(len(_parts(e)) for e in predicted.entities),
+        )
+        counts += Counts(len(found), given - len(found), wanted - len(found))
+        for kind, share in recall_by_kind(gold.entities, found, lambda entity: bool(_ids(entity))).items():
+            recall[kind] += share
+        answers = {entity.key: _ids(entity)[:1] for entity in predicted.entities}
+        for truth in gold.entities:
+            if (answer := answers.get(truth.key)) is not None:
+                exact += Share(int(answer[0] in _ids(truth) if answer else not _ids(truth)), 1)
+        total += len(gold.entities)
+    return ConceptScores(counts, recall, Share(exact.right, total), exact)
+
+
+def _ids(entity: Entity) -> list[str]:
+    return [str(concept["id"]) for concept in entity.chosen_concepts]
+
+
+def _parts(entity: Entity) -> list[set[str]]:
+    """A mention that the linker split is a prediction for each part."""
+    parts: dict[str, set[str]] = defaultdict(set)
+    for concept in entity.chosen_concepts:
+        parts[str(concept.get("part"))].add(str(concept["id"]))
+    return list(parts.values())
+
+
+def _served(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Entity]:
+    """The most gold entities that can each have a prediction of their own, with their label, concept
+    and some text.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    guesses = [(e.label, ids, Coverage(e.fragments)) for e in predicted for ids in _parts(e)]
+    fits = [
+        [
+            label == e.label and not ids.isdisjoint(_ids(e)) and text.touches(e.fragments)
+            for label, ids, text in guesses
+        ]
+        for e in gold
+    ]
+    if any(map(any, fits)):
+        partners = maximum_bipartite_matching(csr_array(fits), "column")
+        yield from (truth for truth, partner in zip(gold, partners, strict=True) if partner >= 0)

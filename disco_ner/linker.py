@@ -1,0 +1,129 @@
+"""Entities in, entities with concepts out."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from statistics import mean
+from typing import Any, Self
+
+from disco_ner.core.document import Document, each_document
+from disco_ner.core.errors import DiscoError
+from disco_ner.linking.composites import parts_of
+from disco_ner.linking.index import Index
+from disco_ner.linking.loading import Origin, load_terminology
+from disco_ner.linking.names import clean
+from disco_ner.storage.linker_folder import is_linker, load_linker, save_linker
+
+log = logging.getLogger(__name__)
+
+THRESHOLD = 0.3
+_DOCUMENTS_AT_ONCE = 256
+
+Concepts = list[dict[str, Any]]
+
+
+class Linker:
+    """Get one from `Linker.from_terminology`, `train_linker` or `Linker.from_pretrained`.
+
+    It gives a mention its `top_k` concepts, of those that score `threshold` or more and have one of the
+    semantic `types`. With `split`, a mention such as "hip and knee pain" may get them for each of its parts.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        history: Mapping[str, Any],
+        *,
+        top_k: int = 1,
+        threshold: float = THRESHOLD,
+        types: str | Sequence[str] | None = None,
+        split: bool | None = None,
+    ) -> None:
+        if top_k < 1 or not 0 <= threshold <= 1:
+            raise DiscoError("top_k must be 1 or more, and threshold from 0 to 1.")
+        self._index, self._history = index, history
+        self._top_k, self._threshold = top_k, threshold
+        self._split = bool(index.dense) if split is None else split
+        self._filter = index.names.with_types(types) if types else None
+
+    @classmethod
+    def from_terminology(
+        cls, *origins: Origin, mapping: str | Path | None = None, encoding: str | None = None, **options: Any
+    ) -> Self:
+        """A linker that needs no training, from terminologies and annotated corpora."""
+        if saved := [
+            origin for origin in origins if isinstance(origin, str | Path) and is_linker(Path(origin))
+        ]:
+            raise DiscoError(
+                f"{saved[0]} is a saved linker, whose names are fixed. Use it alone, with no mapping."
+            )
+        return cls(Index.of(load_terminology(origins, mapping, encoding)[0]), {}, **options)
+
+    @classmethod
+    def from_pretrained(cls, path: str | Path, *, device: str = "auto", **options: Any) -> Self:
+        return cls(*load_linker(Path(path), device), **options)
+
+    def with_options(self, **options: Any) -> Self:
+        """The same linker with other options. Those that are not given have their defaults."""
+        return type(self)(self._index, self._history, **options)
+
+    def save_pretrained(self, path: str | Path) -> None:
+        save_linker(self._index, self._history, Path(path))
+
+    @property
+    def history(self) -> Mapping[str, Any]:
+        """How the linker was trained, if it was."""
+        return self._history
+
+    def link(self, mention: str) -> Concepts:
+        """The concepts of one mention, best first."""
+        if not isinstance(mention, str):
+            raise DiscoError("link takes one mention as a string. For documents, use pipe.")
+        return self._link_all({mention})[mention]
+
+    def pipe(self, documents: Iterable[Document] | Document) -> Iterator[Document]:
+        """Each document with its entities' concepts replaced by the linker's, lazily and in order."""
+        waiting, entities, linked, replaced = each_document(documents), 0, 0, 0
+        while batch := list(islice(waiting, _DOCUMENTS_AT_ONCE)):
+            found = self._link_all({entity.text for document in batch for entity in document.entities})
+            for document in batch:
+                new = [replace(e, concepts=[dict(c) for c in found[e.text]]) for e in document.entities]
+                entities, linked = entities + len(new), linked + sum(bool(e.concepts) for e in new)
+                replaced += sum(bool(entity.concepts) for entity in document.entities)
+                yield replace(document, entities=new)
+        if not entities:
+            log.warning("There were no entities to link. predict --terminology finds them first.")
+        elif linked < entities:
+            missed = f"{entities - linked:,} of the {entities:,} entities"
+            log.info("%s have no concept that scores %s or more.", missed, self._threshold)
+        if replaced:
+            log.warning("%s entities had concepts already, which the output does not keep.", f"{replaced:,}")
+
+    def _link_all(self, mentions: set[str]) -> dict[str, Concepts]:
+        parts = {mention: parts_of(mention) if self._split else [] for mention in mentions}
+        texts = sorted({clean(text) for mention, own in parts.items() for text in (mention, *own)} - {""})
+        ranked: dict[str, Concepts] = {"": []}
+        for text, scores in zip(texts, self._index.scores(texts), strict=True):
+            best = self._index.names.best_concepts(scores, self._top_k, self._threshold, self._filter)
+            ranked[text] = [self._described(*one, rank) for rank, one in enumerate(best, 1)]
+
+        def likeness(text: str) -> float:
+            return max((concept["score"] for concept in ranked[clean(text)]), default=0)
+
+        found = {}
+        for mention, own in parts.items():
+            found[mention] = ranked[clean(mention)]
+            firsts = {concept["id"] for part in own for concept in ranked[clean(part)][:1]}
+            if len(firsts) > 1 and mean(map(likeness, own)) > likeness(mention):
+                found[mention] = [
+                    c | {"part": n} for n, part in enumerate(own, 1) for c in ranked[clean(part)]
+                ]
+        return found
+
+    def _described(self, concept: int, score: float, rank: int) -> dict[str, Any]:
+        names = self._index.names
+        title = {"name": names.titles[concept]} if names.titles[concept] else {}
+        ranking = {"rank": rank} if self._top_k > 1 else {}
+        return {"id": names.ids[concept], **title, "score": round(score, 4), **ranking}

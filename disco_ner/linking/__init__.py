@@ -1,0 +1,1 @@
+"""From a mention's words to a terminology's concepts. Only `dense` imports torch."""

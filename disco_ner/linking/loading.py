@@ -1,0 +1,95 @@
+"""Finding out what kind of terminology a path holds, and reading it."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from disco_ner.core.document import Document, each_document
+from disco_ner.core.errors import DiscoError
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.reading import annotated_format, read
+from disco_ner.formats.sources import Source, sources_in
+from disco_ner.linking.readers import obo, rf2, table, umls
+from disco_ner.linking.terminology import Terminology
+
+Origin = str | PathLike[str] | Iterable[Document]
+"""A terminology's file, folder or archive, or an annotated corpus as a path or as documents."""
+
+
+def load_terminology(
+    origins: Sequence[Origin], mapping: str | Path | None = None, encoding: str | None = None
+) -> tuple[Terminology, dict[str, str]]:
+    """All the origins as one terminology, folded by the mapping; and what each folded id became."""
+    terminology = Terminology()
+    direct = _read_mapping(Path(mapping), encoding) if mapping else {}
+    for origin in origins:
+        if isinstance(origin, str | PathLike):
+            _add_path(terminology, Path(origin), encoding)
+        else:
+            _add_corpus(terminology, each_document(origin), "the documents")
+    folds = terminology.folding(direct) if direct else {}
+    if direct and terminology.concepts and not folds.keys() & terminology.concepts.keys():
+        raise DiscoError(
+            f"{mapping}: none of its ids is in the terminology. Check that both spell ids alike."
+        )
+    return terminology.folded(folds) if folds and origins else terminology, folds
+
+
+def _read_mapping(path: Path, encoding: str | None) -> dict[str, str]:
+    sources, notices = sources_in(path, encoding), Notices()
+    if len(sources) != 1:
+        raise DiscoError(f"{path}: a mapping is one file. Name it.")
+    mapping = table.read_mapping(sources[0], notices)
+    notices.report(f"While reading {path}")
+    return mapping
+
+
+def _add_corpus(terminology: Terminology, documents: Iterable[Document], name: object) -> None:
+    if not terminology.add_mentions(documents):
+        raise DiscoError(
+            f"No entity in {name} has exactly one concept. Give a corpus whose entities have concepts, or a "
+            "terminology: a table of ids and names, OBO, UMLS or SNOMED CT."
+        )
+
+
+def _add_path(terminology: Terminology, path: Path, encoding: str | None) -> None:
+    sources, notices = sources_in(path, encoding), Notices()
+    for release in (umls, rf2):
+        if any(release.kind(source) for source in sources):
+            files = [s for s in (*sources, *_beside(path, sources, encoding)) if release.kind(s)]
+            if release.NAMES not in map(release.kind, files):
+                raise DiscoError(
+                    f"{path}: the {release.NAMES} file is not here. Name the folder that has it."
+                )
+            release.read(files, terminology, notices)
+            break
+    else:
+        if annotated_format(path, sources):
+            _add_corpus(terminology, read(path, encoding=encoding), path)
+            return
+        ontologies = [source for source in sources if source.suffix == ".obo"]
+        tables = [source for source in sources if source.suffix in (*table.SUFFIXES, "")]
+        # In a folder, .txt files are as likely to be notes or a readme.
+        tables = [source for source in tables if len(sources) == 1 or source.suffix not in (".txt", "")]
+        if not ontologies and not tables:
+            raise DiscoError(
+                f"{path}: this is not a terminology. Give a TSV, CSV or Excel table of ids and "
+                "names, an .obo "
+                "file, a folder of UMLS or SNOMED CT, or a corpus whose entities have concepts."
+            )
+        for source in set(sources) - {*ontologies, *tables}:
+            notices.add("files that are not a terminology, skipped", source)
+        obo.read(ontologies, terminology, notices)
+        table.read(tables, terminology, notices)
+    notices.report(f"While reading {path}")
+
+
+def _beside(path: Path, sources: Sequence[Source], encoding: str | None) -> list[Source]:
+    """The other kinds of file of a release that was named by one of its files."""
+    if [source.name for source in sources] != [str(path)]:
+        return []
+    files = (
+        f for f in sorted(path.parent.iterdir()) if f.is_file() and f.suffix.lower() == path.suffix.lower()
+    )
+    near = [source for file in files for source in sources_in(file, encoding)]
+    return [s for s in near if (umls.kind(s), rf2.kind(s)) != (umls.kind(sources[0]), rf2.kind(sources[0]))]

@@ -1,0 +1,132 @@
+"""The distinct names of a terminology, and the concepts that each stands for."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.linking.terminology import Terminology
+
+log = logging.getLogger(__name__)
+
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+def clean(name: str) -> str:
+    """Lower case with no accents, and a space for each run of punctuation."""
+    if not name.isascii():
+        name = _ACCENT.sub("", unicodedata.normalize("NFKD", name))
+    return _NOT_A_WORD.sub(" ", name.lower()).strip()
+
+
+@dataclass(frozen=True)
+class Names:
+    """Name n stands for the concepts `owners[starts[n]:starts[n + 1]]`, the most used first.
+
+    `ids`, `titles` and `types` have an entry for each concept. A title is its preferred name, if any.
+    """
+
+    texts: Sequence[str]
+    starts: NDArray[np.int64]
+    owners: NDArray[np.int32]
+    ids: Sequence[str]
+    titles: Sequence[str]
+    types: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, terminology: Terminology) -> Self:
+        numbers = {id: number for number, id in enumerate(terminology.concepts)}
+        uses: Counter[tuple[str, int]] = Counter()
+        for (text, id), count in terminology.mentions.items():
+            uses[clean(text), numbers[id]] += count
+        concepts = list(terminology.concepts.values())
+        # The order settles ties: how the corpus uses a name, then whose preferred name it is.
+        pairs = chain(
+            (pair for pair, _ in uses.most_common()),
+            ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[:1]),
+            ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[1:]),
+        )
+        owners: dict[str, list[int]] = {}
+        for text, number in pairs:
+            if number not in owners.setdefault(text, []):
+                owners[text].append(number)
+        if blank := owners.pop("", None):
+            ids = list(numbers)
+            log.warning(
+                "Names with no letter or digit are left out, for %s.", some_of([ids[n] for n in blank])
+            )
+        if not owners:
+            raise DiscoError("The terminology holds no names. Check its path and its columns.")
+        return cls(
+            list(owners),
+            np.cumsum([0, *map(len, owners.values())]),
+            np.fromiter(chain.from_iterable(owners.values()), np.int32),
+            list(numbers),
+            [concept.names[0] if concept.names else "" for concept in concepts],
+            [concept.types for concept in concepts],
+        )
+
+    def owners_of(self, name: int) -> list[int]:
+        return self.owners[self.starts[name] : self.starts[name + 1]].tolist()
+
+    def with_types(self, types: str | Collection[str]) -> "Filter":
+        """A string lists types with commas between them, unless it is a type itself."""
+        known = {type.casefold(): type for own in self.types for type in own}
+        given = [types] if isinstance(types, str) else types
+        types = [
+            part.strip() for one in given for part in ([one] if one.casefold() in known else one.split(","))
+        ]
+        if unknown := [type for type in types if type.casefold() not in known]:
+            choices = (
+                f"Choose from: {some_of(sorted(known.values()), 40)}"
+                if known
+                else "It has none, so leave it out"
+            )
+            raise DiscoError(f"The terminology has no semantic type {unknown[0]!r}. {choices}.")
+        wanted = {type.casefold() for type in types}
+        concepts = np.array([any(type.casefold() in wanted for type in own) for own in self.types])
+        return Filter(concepts, np.logical_or.reduceat(concepts[self.owners], self.starts[:-1]))
+
+    def best_concepts(
+        self, scores: NDArray[np.float32], count: int, least: float, allowed: "Filter | None"
+    ) -> list[tuple[int, float]]:
+        """Up to `count` concepts, each with the score of its best name, which is above 0 and at least
+        `least`.
+        """
+        if allowed:
+            scores = scores * allowed.names
+        found: dict[int, float] = {}
+        for name in descending(scores, max(least, 1e-9)):
+            for concept in self.owners_of(name):
+                if not allowed or allowed.concepts[concept]:
+                    found.setdefault(concept, float(scores[name]))
+            if len(found) >= count:
+                break
+        return list(found.items())[:count]
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which concepts have a wanted type, and which names stand for one that does."""
+
+    concepts: NDArray[np.bool_]
+    names: NDArray[np.bool_]
+
+
+def descending(scores: NDArray[np.float32], least: float) -> Iterator[int]:
+    """The places of the scores of `least` or more, best first, sorting no more of them than are asked for."""
+    ceiling, top = np.inf, float(scores.max())
+    for floor in (0.9 * top, 0.7 * top, 0.4 * top, least):
+        band = np.flatnonzero(scores >= (floor := max(floor, least)))
+        band = band[scores[band] < ceiling]
+        yield from band[np.argsort(-scores[band], kind="stable")].tolist()
+        ceiling = floor

@@ -1,0 +1,86 @@
+"""Concepts and their names, wherever they came from."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from disco_ner.core.document import Document
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Concept:
+    """The first name is the preferred one."""
+
+    names: list[str] = field(default_factory=list)
+    types: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+
+    def add_name(self, name: str, *, preferred: bool = False) -> None:
+        if name:
+            self.names.insert(0 if preferred else len(self.names), name)
+
+    def add_types(self, types: Iterable[str]) -> None:
+        self.types = tuple(dict.fromkeys([*self.types, *filter(None, types)]))
+
+    def add_parents(self, parents: Iterable[str]) -> None:
+        self.parents = tuple(dict.fromkeys([*self.parents, *filter(None, parents)]))
+
+
+@dataclass
+class Terminology:
+    """`mentions` counts how often an annotated corpus gives a text a concept. They are kept apart from
+    the names because they are someone's notes, and so are never shown."""
+
+    concepts: dict[str, Concept] = field(default_factory=dict)
+    mentions: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def concept(self, id: str) -> Concept:
+        if id not in self.concepts:
+            self.concepts[id] = Concept()
+        return self.concepts[id]
+
+    def add_mentions(self, documents: Iterable[Document]) -> int:
+        """Give the number taken. An entity with several concepts is not a name of any one of them."""
+        taken = several = 0
+        for entity in (entity for document in documents for entity in document.entities):
+            concepts = entity.chosen_concepts
+            for given in concepts:
+                concept, name = self.concept(str(given["id"])), str(given.get("name") or "")
+                concept.add_name("" if name in concept.names else name)
+            if len(concepts) == 1:
+                self.mentions[entity.text, str(concepts[0]["id"])] += 1
+            taken, several = taken + (len(concepts) == 1), several + (len(concepts) > 1)
+        if several:
+            log.info(
+                "%s entities have several concepts, so their words are not taken as names.", f"{several:,}"
+            )
+        return taken
+
+    def folding(self, mapping: Mapping[str, str]) -> dict[str, str]:
+        """What each concept becomes: as the mapping says, or else as it says of the concept's parents.
+
+        A concept whose parents lead to several targets, or to none, stays as it is.
+        """
+        folds = dict(mapping)
+        for id, concept in self.concepts.items():
+            targets = {mapping[parent] for parent in concept.parents if parent in mapping}
+            if id not in mapping and len(targets) == 1:
+                folds[id] = targets.pop()
+        return folds
+
+    def folded(self, folds: Mapping[str, str]) -> "Terminology":
+        """A target gains the names of the concepts that fold into it."""
+        result = Terminology()
+        for id in sorted(self.concepts, key=lambda id: folds.get(id, id) != id):  # its own names come first
+            target = result.concept(folds.get(id, id))
+            target.names += self.concepts[id].names
+            target.add_types(() if target.types else self.concepts[id].types)
+        for (text, id), count in self.mentions.items():
+            result.mentions[text, folds.get(id, id)] += count
+        log.info(
+            "The mapping folds %s concepts into %s.", f"{len(self.concepts):,}", f"{len(result.concepts):,}"
+        )
+        return result

@@ -1,0 +1,56 @@
+import json
+
+from disco_ner import Document, Entity, evaluate, write
+from disco_ner.evaluation.counts import Counts, Share
+from tests.samples import document
+
+TEXT = "hip and knee pain, eyes are dry, rash, odd"
+HIP, KNEE, EYES, RASH, ODD = [(0, 3), (13, 17)], [(8, 17)], [(19, 23), (28, 31)], [(33, 37)], [(39, 42)]
+
+
+def linked(*entities):
+    concepts = ([c if isinstance(c, dict) else {"id": c} for c in own] for _, *own in entities)
+    return [
+        Document("a", TEXT, [Entity("D", e[0], concepts=c) for e, c in zip(entities, concepts, strict=True)])
+    ]
+
+
+GOLD = linked((HIP, "1"), (KNEE, "2"), (EYES, "3"), (RASH, "4", "5"), (ODD,))
+
+
+def test_lenient_scores_skip_punctuation_and_count_filled_gaps_as_false():
+    scores = evaluate(GOLD, [document(TEXT, [(0, 18)], [(24, 27)])])
+    assert scores.lenient.tokens == Counts(3, 2, 4)
+    assert scores.lenient.recall == {
+        "continuous": Share(0, 2),
+        "disjoint": Share(0, 1),
+        "composite": Share(2, 2),
+    }
+    assert scores.concepts is None
+
+
+def test_end_to_end_and_task_b():
+    found = linked(
+        ([(0, 3)], "1"), (KNEE, "9", {"id": "2", "rank": 2}), ([(28, 31)], "3"), (RASH, "5"), (ODD,)
+    )
+    scores = evaluate(GOLD, found).concepts
+    assert scores.end_to_end == Counts(3, 1, 1)
+    assert scores.recall == {"continuous": Share(1, 1), "disjoint": Share(1, 1), "composite": Share(1, 2)}
+    assert (scores.task_b_strict, scores.task_b_relaxed) == (Share(2, 5), Share(2, 3))
+
+
+def test_a_prediction_serves_one_gold_mention_and_the_best_pairing_is_found():
+    gold, whole = linked((HIP, "1"), (KNEE, "1")), [(0, 17)]
+    assert evaluate(gold, linked((whole, "1"))).concepts.end_to_end == Counts(1, 0, 1)
+    assert evaluate(gold, linked((whole, "1"), ([(1, 2)], "1"))).concepts.end_to_end == Counts(2, 0, 0)
+    parts = linked((whole, {"id": "1", "part": 1}, {"id": "2", "part": 2}))
+    assert evaluate(GOLD, parts).concepts.end_to_end == Counts(2, 0, 2)
+
+
+def test_evaluate_links_and_folds_both_sides(cli, files):
+    folder = files({"t.tsv": "7\thip pain\n2\tknee pain\n", "map.tsv": "1\t7\n7\t7\n"})
+    write(GOLD, folder / "gold.jsonl")
+    arguments = ["evaluate", folder / "gold.jsonl", folder / "gold.jsonl", "--terminology", folder / "t.tsv"]
+    for more, right in (([], 1), (["--mapping", folder / "map.tsv"], 2)):
+        assert json.loads(cli(*arguments, *more, "--json").out)["concepts"]["end_to_end"]["tp"] == right
+    assert all(title in cli(*arguments, "--lenient").out for title in ("end to end", "task B", "any overlap"))
