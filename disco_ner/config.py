@@ -37,7 +37,10 @@ class Settings(BaseModel):
     subwords: bool = False
     word_dropout: float = Field(0.0, ge=0, lt=1)
     state_dropout: float = Field(0.0, ge=0, lt=1)
+    own_vectors: bool = False
+    language_model: float = Field(0.0, ge=0)
     transformer: str | None = None
+    frozen_layers: int | None = Field(None, ge=0)
 
     # The two stages
     span_hidden: int = Field(128, ge=1)
@@ -50,6 +53,8 @@ class Settings(BaseModel):
     gap_features: bool = False
     neighbours: bool = False
     predicted_segments: bool = False
+    shared_parts: bool = False
+    screen: float = Field(0.0, ge=0, lt=1)
     segment_threshold: float = Field(0.0, ge=0, lt=1)
     threshold: float | None = Field(None, ge=0, le=1)
 
@@ -92,17 +97,22 @@ class Settings(BaseModel):
     @property
     def unread(self) -> set[str]:
         """The settings that this kind of model has no use for."""
-        two_stage, features = self.model == "two-stage", self.encoder == "features"
+        two_stage, features, lstm = (
+            self.model == "two-stage",
+            self.encoder == "features",
+            self.encoder == "lstm",
+        )
         read_if = {
-            "embedding_dim word_hidden character_hidden subwords word_dropout state_dropout": self.encoder
-            == "lstm",
+            "embedding_dim word_hidden character_hidden subwords own_vectors": lstm,
+            "word_dropout state_dropout": lstm,
             "vectors max_vectors": self.encoder != "transformer",
             "transformer dropout batch_size learning_rate l2 clip warmup averaging": not features,
-            "transformer_learning_rate": self.encoder == "transformer",
+            "transformer_learning_rate frozen_layers": self.encoder == "transformer",
             "tagger lexicon clusters min_feature_count feature_l2": features,
             "max_segment_length coverage predicted_segments segment_threshold": two_stage,
-            "span_hidden entity_hidden gap_features neighbours": two_stage and not features,
-            "shared_encoder": two_stage and self.encoder == "lstm",
+            "span_hidden entity_hidden gap_features neighbours shared_parts screen": two_stage
+            and not features,
+            "shared_encoder language_model": two_stage and lstm,
             "max_segments": self.model != "crf",
             "scheme": self.model == "crf",
             "graph": self.model == "graph",
@@ -118,6 +128,8 @@ _IMPROVED = {
     "gap_features": True,
     "neighbours": True,
     "predicted_segments": True,
+    "shared_parts": True,
+    "screen": 0.02,
     "segment_threshold": 0.05,
 }
 _TRANSFORMER = {
@@ -138,10 +150,14 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     | {
         "embedding_dim": 100,
         "span_hidden": 64,
-        "dropout": 0.5,
+        "dropout": 0.6,
         "subwords": True,
+        "own_vectors": True,
+        "language_model": 0.2,
         "word_dropout": 0.1,
-        "state_dropout": 0.3,
+        "state_dropout": 0.4,
+        "batch_size": 32,
+        "learning_rate": 0.004,
         "averaging": 2.0,
         "epochs": 40,
         "patience": 5,
@@ -159,19 +175,13 @@ DECODING = ("threshold", "heuristic", "max_candidates")
 """The settings that may be changed after training."""
 
 SHAPING = (
-    *(
-        "model",
-        "encoder",
-        "transformer",
-        "vectors",
-        "max_vectors",
-        "embedding_dim",
-        "word_hidden",
-        "character_hidden",
-    ),
-    *("subwords", "span_hidden", "entity_hidden", "shared_encoder", "gap_features", "neighbours", "scheme"),
+    *("model", "encoder", "transformer", "vectors", "max_vectors", "own_vectors", "embedding_dim"),
+    *("word_hidden", "character_hidden", "subwords", "span_hidden", "entity_hidden", "shared_encoder"),
+    *("gap_features", "neighbours", "scheme"),
 )
 """The settings that give the weights their meaning, which fine-tuning cannot change."""
+
+_OPTIONAL_LAYERS = ("language_model", "screen")  # nor can it turn these on or off
 
 
 def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -181,7 +191,10 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
         raise DiscoError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
     base, given = dict(PRESETS[preset]), _given(overrides)
     if given.get("transformer") and (base | given).get("encoder") != "features" and "transformer" not in base:
-        base |= {"subwords": False} | _TRANSFORMER  # a transformer needs its own way of training
+        # A transformer needs its own way of training.
+        base = {
+            key: value for key, value in base.items() if key in _IMPROVED or key == "model"
+        } | _TRANSFORMER
     return _changed(base, given)
 
 
@@ -190,7 +203,11 @@ def for_fine_tuning(settings: Settings, overrides: Mapping[str, Any] | None) -> 
     if settings.encoder == "features":
         raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
     changed = _changed(settings.model_dump() | {"threshold": None}, _given(overrides))
-    if fixed := [name for name in SHAPING if getattr(changed, name) != getattr(settings, name)]:
+    fixed = [name for name in SHAPING if getattr(changed, name) != getattr(settings, name)]
+    fixed += [
+        name for name in _OPTIONAL_LAYERS if bool(getattr(changed, name)) != bool(getattr(settings, name))
+    ]
+    if fixed:
         raise DiscoError(f"With --init, {', '.join(fixed)} must stay as in that model. Leave it unset.")
     return changed
 

@@ -29,7 +29,10 @@ class Projected(Encoder):
 
 def word_encoder(settings: Settings, tables: Tables) -> Encoder:
     if settings.encoder == "transformer":
-        return TransformerEncoder(tables, settings.dropout)
+        encoder = TransformerEncoder(tables, settings.dropout)
+        if settings.frozen_layers is not None:
+            encoder.freeze(settings.frozen_layers)
+        return encoder
     return WordEncoder(settings, tables)
 
 

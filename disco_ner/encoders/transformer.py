@@ -1,6 +1,7 @@
 """Any Hugging Face encoder as the word encoder. The only user of transformers."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -81,6 +82,12 @@ class TransformerEncoder(Encoder):
         self._opening, self._closing = probe.ids[: content[0]], probe.ids[content[-1] + 1 :]
         self._room = described["limit"] - len(self._opening) - len(self._closing)
         self._unknown, self._padding = described["unknown"], configuration.pad_token_id or 0
+
+    def freeze(self, layers: int) -> None:
+        """Keep the embeddings and so many of the lowest layers as they are."""
+        for name, weight in self.transformer.named_parameters():
+            number = re.search(r"\.(\d+)\.", name)
+            weight.requires_grad = int(number[1]) >= layers if number else "embeddings" not in name
 
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:
         rows: list[list[int]] = []

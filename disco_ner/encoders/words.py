@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _DIGIT = re.compile(r"\d")
 _UNKNOWN = 0
+_GUESSED = 500  # a language model tells this many words apart
 _CHARACTER_DIM = 30
 _WORD_END = 16  # of a longer word, the character LSTM reads this much of each end
 
@@ -36,6 +37,7 @@ def word_tables(sentences: Sequence[Sentence], settings: Settings, vectors: Vect
         "rare_words": sorted(word for word, count in counts.items() if count == 1),
         "characters": sorted({character for word in spelled for character in word}),
         "pieces": common_pieces(w for s in sentences for w in s.words) if settings.subwords else [],
+        **({"common_words": [w for w, _ in counts.most_common(_GUESSED)]} if settings.language_model else {}),
         "vector_words": vectors.words if vectors else [],
     }
 
@@ -72,10 +74,10 @@ class WordEncoder(Encoder, Keyed):
         return {"learnt.weight": keys_of(self._rows), **pieces}
 
     @torch.no_grad()
-    def start_from(self, vectors: Vectors) -> None:
+    def start_from(self, vectors: Vectors, length: float) -> None:
         table = torch.from_numpy(vectors.table)
         # Files differ a hundredfold in scale; one learning rate should suit them all.
-        self.pretrained[1:] = table * (3 / table.norm(dim=1).mean())
+        self.pretrained[1:] = table * (length / table.norm(dim=1).mean())
         covered = [row for word, row in self._rows.items() if word in self._vector_rows]
         self.learnt.weight[[_UNKNOWN, *covered]] = 0
         log.info("%s of the %s training words have a vector.", f"{len(covered):,}", f"{len(self._rows):,}")

@@ -1,6 +1,7 @@
 """Making the model that a set of settings describes."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from disco_ner.models.neural_two_stage import NeuralTwoStage
 from disco_ner.models.transfer import inherit
 
 log = logging.getLogger(__name__)
+
+_LENGTH_OF_GIVEN, _LENGTH_OF_OWN = 3, 2  # of an average word vector
 
 
 def empty_network(settings: Settings, tables: Tables) -> Network:
@@ -43,6 +46,8 @@ def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
         needed = {word for sentence in sentences for word in sentence.words}
         vectors = load_vectors(Path(settings.vectors).expanduser(), settings.max_vectors, needed)
         settings = settings.model_copy(update={"embedding_dim": vectors.table.shape[1]})
+    elif settings.own_vectors and settings.encoder == "lstm":
+        vectors = _own_vectors(sentences, settings.embedding_dim)
     pretrained = load_pretrained(str(settings.transformer)) if settings.encoder == "transformer" else None
     tables = {
         "labels": sorted({mention.label for sentence in sentences for mention in sentence.mentions}),
@@ -58,7 +63,7 @@ def new_network(settings: Settings, sentences: Sequence[Sentence]) -> Network:
     network = empty_network(settings.model_copy(update=names), tables)
     for module in network.modules():
         if vectors and isinstance(module, WordEncoder):
-            module.start_from(vectors)
+            module.start_from(vectors, _LENGTH_OF_GIVEN if settings.vectors else _LENGTH_OF_OWN)
         elif pretrained and isinstance(module, TransformerEncoder):
             module.transformer.load_state_dict(pretrained.weights)
     return network
@@ -87,6 +92,19 @@ def grown_network(parent: Network, settings: Settings, sentences: Sequence[Sente
     network = empty_network(settings, tables)
     inherit(network, parent)
     return network
+
+
+def _own_vectors(sentences: Sequence[Sentence], dimensions: int) -> Vectors | None:
+    text = [[word.lower() for word in sentence.words] for sentence in sentences]
+    counts = Counter(word for words in text for word in words)
+    if sum(count > 1 for count in counts.values()) < 2:
+        return None
+    log.info("Learning word vectors from the training text. More text usually helps: --set vectors=FILE.")
+    epochs = max(3, min(20, 4_000_000 // counts.total()))
+    vectors = train_vectors(text, dimensions, epochs=epochs, min_count=2, seed=1)
+    return Vectors(
+        vectors.words, vectors.table - vectors.table.mean(0)
+    )  # on little text they all point one way
 
 
 def _encoder_tables(settings: Settings, sentences: Sequence[Sentence], vectors: Vectors | None) -> Tables:

@@ -10,7 +10,7 @@ from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import Inputs, Tables
 from disco_ner.encoders.features import FeatureEncoder
 from disco_ner.models.base import Batch
-from disco_ner.models.two_stage import Merger, TwoStage
+from disco_ner.models.two_stage import Stages, TwoStage
 from disco_ner.structures.candidates import Segments
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
@@ -33,7 +33,7 @@ class FeatureTwoStage(TwoStage):
     def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
         return self.scorer.collate(sentences)
 
-    def stages(self, batch: Batch) -> tuple[SegmentalHypergraph, Merger]:
+    def stages(self, batch: Batch) -> Stages:
         scores = dict(
             zip(_ROLES, self.scorer(batch.inputs, batch.packing).chunk(len(_ROLES), 1), strict=True)
         )
@@ -63,4 +63,6 @@ class FeatureTwoStage(TwoStage):
             ]
             return torch.cat(parts, 1).sum(1)
 
-        return hypergraph, lambda segments, tables: [torch.cat([logits(segments, table) for table in tables])]
+        return Stages(
+            hypergraph, lambda segments, tables: [torch.cat([logits(segments, table) for table in tables])]
+        )

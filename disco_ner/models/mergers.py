@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from disco_ner.config import Settings
 from disco_ner.encoders.lstm import RunLSTM
+from disco_ner.encoders.spans import Spans
 from disco_ner.structures.candidates import Segments
 
 _LONGEST_GAP = 16  # longer gaps share an embedding
@@ -80,12 +81,10 @@ class EntityMerger(nn.Module):
         self.neighbours = Neighbours(width) if settings.neighbours else None
 
     def forward(
-        self, words: Tensor, spans: Tensor, segments: Segments, tables: Sequence[Tensor]
+        self, words: Tensor, spans: Spans, segments: Segments, tables: Sequence[Tensor]
     ) -> list[Tensor]:
         start, end = segments.start, segments.end
-        projected = self.lstm.project(
-            spans.flatten(0, 1).index_select(0, start * spans.shape[1] + end - start - 1)
-        )
+        projected = self.lstm.project(spans.of_segments(segments))
         prepared = self.gaps.prepare(words) if self.gaps else None
         logits, messages = [], []
         for table in tables:

@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables, linear_keys
 from disco_ner.encoders.lstm import RunLSTM
 from disco_ner.encoders.scorer import word_encoder
+from disco_ner.encoders.spans import Spans
 from disco_ner.models.base import Batch
 from disco_ner.models.mergers import EntityMerger
-from disco_ner.models.two_stage import Merger, TwoStage
+from disco_ner.models.side_tasks import LanguageModel, Screen
+from disco_ner.models.two_stage import Stages, TwoStage
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
 
@@ -22,12 +24,6 @@ class TextEncoder(nn.Module):
         super().__init__()
         self.words = word_encoder(settings, tables)
         self.spans = RunLSTM(self.words.width, settings.span_hidden)
-        self._widths = settings.max_segment_length
-
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Word states [N, D] and span states [N, c, 2H]."""
-        words = self.words(batch.inputs, batch.packing)
-        return words, self.spans.spans(words, self._widths)
 
 
 class NeuralTwoStage(TwoStage, Keyed):
@@ -39,6 +35,10 @@ class NeuralTwoStage(TwoStage, Keyed):
         self.word_scores = nn.Linear(self.encoder.words.width, 4 * labels)
         self.span_scores = nn.Linear(2 * settings.span_hidden, labels)
         self.merger = EntityMerger(settings, self.encoder.words.width, labels)
+        self.screen = Screen(self.encoder.words.width, settings.screen) if settings.screen else None
+        self.language_model = (
+            LanguageModel(settings.word_hidden, tables["common_words"]) if settings.language_model else None
+        )
         with torch.no_grad():  # segments are rare, so start from "none here" and not from thousands
             self.word_scores.bias[:labels] = 4.0
             self.span_scores.bias.fill_(-2.0)
@@ -46,14 +46,25 @@ class NeuralTwoStage(TwoStage, Keyed):
     def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
         return self.encoder.words.collate(sentences)
 
-    def stages(self, batch: Batch) -> tuple[SegmentalHypergraph, Merger]:
-        words, spans = self.encoder(batch)
+    def targets(self, sentences: Sequence[Sentence]) -> Inputs:
+        words = {"words": self.language_model.targets(sentences)} if self.language_model else {}
+        return {**super().targets(sentences), **words}
+
+    def stages(self, batch: Batch) -> Stages:
+        words, widths = self.encoder.words(batch.inputs, batch.packing), self.settings.max_segment_length
+        passing, side_loss = self.screen(words, batch.targets.get("segments")) if self.screen else (None, 0.0)
+        if self.language_model and batch.targets:
+            guessing = self.language_model(words, batch.targets["words"], batch.packing)
+            side_loss = side_loss + self.settings.language_model * guessing
+
+        spans = Spans.of(self.encoder.spans, words, widths, passing)
         tx, ti, leaving, entering = self.word_scores(words).chunk(4, -1)  # [N, K] each
         ii = leaving + entering.roll(-1, 0)  # a linear map of word states j and j + 1
-        hypergraph = SegmentalHypergraph(tx, ti, ii, self.span_scores(spans), batch.packing.room)
+        hypergraph = SegmentalHypergraph(tx, ti, ii, spans.scores(self.span_scores), batch.packing.room)
         if self.merger_encoder:
-            words, spans = self.merger_encoder(batch)
-        return hypergraph, partial(self.merger, words, spans)
+            words = self.merger_encoder.words(batch.inputs, batch.packing)
+            spans = Spans.of(self.merger_encoder.spans, words, widths, passing)
+        return Stages(hypergraph, partial(self.merger, words, spans), side_loss)
 
     def own_row_keys(self) -> Mapping[str, RowKeys]:
         by_label = [(label, "") for label in self.labels]

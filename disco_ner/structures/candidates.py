@@ -54,12 +54,12 @@ def candidates(segments: Segments, packing: Packing, max_size: int, budget: int)
             pruned = pruned or bool((allowed < followers).any())
         table = singles
         for _ in range(size - 1):
-            table = _extend(table, first, allowed)
+            table = extend(table, first, allowed)
         tables.append(table)
     return tables, pruned
 
 
-def _extend(table: Tensor, first: Tensor, allowed: Tensor) -> Tensor:
+def extend(table: Tensor, first: Tensor, allowed: Tensor) -> Tensor:
     """Each row once for each segment that may follow its last."""
     last = table[:, -1]
     counts = allowed[last]

@@ -20,7 +20,7 @@ class Adam(Learner):
     def __init__(self, network: Network, sentences: Sequence[Sentence]) -> None:
         super().__init__(network, sentences)
         settings = network.settings
-        self._weights = list(network.parameters())
+        self._weights = [weight for weight in network.parameters() if weight.requires_grad]
         pretrained = {
             w for m in network.modules() if isinstance(m, TransformerEncoder) for w in m.parameters()
         }

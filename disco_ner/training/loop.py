@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 def fit(learner: Learner, tuner: Tuner, seed: int, checkpoint: Checkpoint | None, resume: bool) -> Progress:
     """Leave the network with the weights of its best epoch."""
     network = learner.network
-    settings, weights = network.settings, dict(network.named_parameters())
+    settings = network.settings
+    weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     progress, stored = checkpoint.start(resume) if checkpoint else (Progress(), {})
     best = stored.get("best", {})
     if stored:

@@ -1,7 +1,9 @@
+import pytest
 import torch
 from torch.testing import assert_close
 
 from disco_ner.encoders.lstm import RunLSTM
+from disco_ner.encoders.spans import Spans
 
 
 def torch_reference(run):
@@ -26,3 +28,13 @@ def test_shared_runs_equal_a_bilstm_over_each_span_and_series():
             assert_close(spans[start, width], reference(items[start : start + width + 1]))
     rows = torch.tensor([[0, 2, 6], [1, 3, 4]])
     assert_close(run.series(run.project(items), rows), torch.stack([reference(items[row]) for row in rows]))
+
+
+@pytest.mark.parametrize("passing", [[0, 1, 1, 0, 1, 1, 1], [0] * 7, [1] * 7])
+def test_a_screen_changes_no_score_of_a_span_that_passes(passing):
+    lstm, scorer, words = RunLSTM(4, 3), torch.nn.Linear(6, 2), torch.randn(7, 4)
+    every = Spans.of(lstm, words, 3, None).scores(scorer)
+    screened = Spans.of(lstm, words, 3, torch.tensor(passing).bool()).scores(scorer)
+    whole = torch.tensor([[sum(passing[i : i + w]) == w for w in (1, 2, 3)] for i in range(7)])
+    torch.testing.assert_close(screened[whole], every[whole])
+    assert (screened[~whole] < -1e8).all()
