@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, Self
 
+from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
 from disco_ner.linking.composites import parts_of
@@ -39,13 +40,13 @@ class Linker:
         top_k: int = 1,
         threshold: float = THRESHOLD,
         types: str | Sequence[str] | None = None,
-        split: bool | None = None,
+        split: bool = False,
     ) -> None:
         if top_k < 1 or not 0 <= threshold <= 1:
             raise DiscoError("top_k must be 1 or more, and threshold from 0 to 1.")
         self._index, self._history = index, history
         self._top_k, self._threshold = top_k, threshold
-        self._split = bool(index.dense) if split is None else split
+        self._split, self._types = split, types
         self._filter = index.names.with_types(types) if types else None
 
     @classmethod
@@ -57,17 +58,28 @@ class Linker:
             origin for origin in origins if isinstance(origin, str | Path) and is_linker(Path(origin))
         ]:
             raise DiscoError(
-                f"{saved[0]} is a saved linker, whose names are fixed. Use it alone, with no mapping."
+                f"{saved[0]} is a saved linker, whose names are fixed. Use it alone and with "
+                "no mapping (in Python, through from_pretrained)."
             )
-        return cls(Index.of(load_terminology(origins, mapping, encoding)[0]), {}, **options)
+        return cls(Index.of(*load_terminology(origins, mapping, encoding)), {}, **options)
 
     @classmethod
     def from_pretrained(cls, path: str | Path, *, device: str = "auto", **options: Any) -> Self:
         return cls(*load_linker(Path(path), device), **options)
 
     def with_options(self, **options: Any) -> Self:
-        """The same linker with other options. Those that are not given have their defaults."""
-        return type(self)(self._index, self._history, **options)
+        """The same linker with some options changed."""
+        own: dict[str, Any] = {
+            "top_k": self._top_k,
+            "threshold": self._threshold,
+            "types": self._types,
+            "split": self._split,
+        }
+        return type(self)(self._index, self._history, **(own | options))
+
+    def fold(self, documents: Iterable[Document] | Document) -> Iterator[Document]:
+        """The documents with their concepts folded by the linker's mapping, as gold must be for scoring."""
+        return with_concepts_folded(each_document(documents), self._index.folds)
 
     def save_pretrained(self, path: str | Path) -> None:
         save_linker(self._index, self._history, Path(path))

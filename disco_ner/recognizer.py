@@ -2,18 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
+import torch
+
+from disco_ner.core.corpus import in_groups
 from disco_ner.core.document import Document, Entity
 from disco_ner.core.errors import DiscoError
 from disco_ner.core.model import Model
+from disco_ner.core.workers import in_order
 from disco_ner.models.base import Network, pick_device
 from disco_ner.storage.folder import load_model, save_model
 from disco_ner.text.layout import Layout, annotated
 
-# `pipe` gathers documents until it has this many of either, so that batches are full.
-_TOKENS_AT_ONCE, _DOCUMENTS_AT_ONCE = 50_000, 1000
+# `pipe` gathers documents until it has this many characters, so that batches are full.
+_CHARACTERS_AT_ONCE = {"cpu": 100_000, "cuda": 2_000_000}
 
 
 class Recognizer:
@@ -51,26 +57,29 @@ class Recognizer:
         (document,) = self.pipe([text])
         return list(document.entities)
 
-    def pipe(self, documents: Iterable[Document | str]) -> Iterator[Document]:
+    def pipe(self, documents: Iterable[Document | str], *, jobs: int = 1) -> Iterator[Document]:
         """Each document with its entities replaced by the model's, lazily and in order.
 
-        A bare string gets its position, from 1, as its id.
+        A bare string gets its position, from 1, as its id. Several `jobs` are processes of one thread each.
+        With a GPU there is one, whatever `jobs` is.
         """
-        if isinstance(documents, str | Document):
-            documents = [documents]
-        waiting: list[Layout] = []
-        tokens = 0
-        for number, item in enumerate(documents, 1):
-            if not isinstance(item, str | Document):
-                raise DiscoError(f"Item {number} is a {type(item).__name__}. Pass documents or strings.")
-            document = Document(str(number), item) if isinstance(item, str) else replace(item, entities=())
-            waiting.append(Layout(document, self._network.settings.window))
-            tokens += len(waiting[-1].tokens)
-            if tokens >= _TOKENS_AT_ONCE or len(waiting) >= _DOCUMENTS_AT_ONCE:
-                yield from _annotate(self._network, waiting)
-                waiting, tokens = [], 0
-        yield from _annotate(self._network, waiting)
+        if jobs < 1:
+            raise DiscoError("jobs must be 1 or more.")
+        device = self._network.device.type
+        groups = in_groups(_blank(documents), _CHARACTERS_AT_ONCE[device])
+        work = partial(_annotate, self._network, self._network.settings.window)
+        if jobs == 1 or device != "cpu":
+            return chain.from_iterable(map(work, groups))
+        return chain.from_iterable(in_order(work, groups, jobs, partial(torch.set_num_threads, 1)))
 
 
-def _annotate(model: Model, layouts: Sequence[Layout]) -> list[Document]:
+def _blank(items: Iterable[Document | str]) -> Iterator[Document]:
+    for number, item in enumerate([items] if isinstance(items, str | Document) else items, 1):
+        if not isinstance(item, str | Document):
+            raise DiscoError(f"Item {number} is a {type(item).__name__}. Pass documents or strings.")
+        yield Document(str(number), item) if isinstance(item, str) else replace(item, entities=())
+
+
+def _annotate(model: Model, window: int, documents: Sequence[Document]) -> list[Document]:
+    layouts = [Layout(document, window) for document in documents]
     return annotated(layouts, model.predict([s for layout in layouts for s in layout.sentences()]))

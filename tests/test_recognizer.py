@@ -50,3 +50,8 @@ def test_reading_and_scoring_never_import_torch():
     code = "from disco_ner import read, write, evaluate, show\n"
     code += "import disco_ner.cli.app, sys; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_several_jobs_give_the_same_documents(recognizer, notes, monkeypatch):
+    monkeypatch.setitem(sys.modules["disco_ner.recognizer"]._CHARACTERS_AT_ONCE, "cpu", 1000)
+    assert list(recognizer.pipe(notes[:40], jobs=2)) == list(recognizer.pipe(notes[:40]))

@@ -33,11 +33,13 @@ def convert(
     to: options.To = None,
     labels: options.Labels = None,
     ids: Annotated[Path | None, Option(help="Keep only the documents listed here, one id a line.")] = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Change a corpus's format, or view it."""
     check_output(output, [*inputs, ids])
-    documents = LabelChoice.parse(labels).apply(read_all(inputs, from_, encoding))
+    documents = LabelChoice.parse(labels).apply(read_all(inputs, from_, encoding, text_column, id_column))
     deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
 
 

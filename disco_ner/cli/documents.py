@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tqdm import tqdm
+
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 from disco_ner.display.terminal import show
@@ -15,9 +17,17 @@ from disco_ner.formats.writing import write
 log = logging.getLogger(__name__)
 
 
-def read_all(paths: Sequence[str], format: str | None, encoding: str | None) -> Iterator[Document]:
+def read_all(
+    paths: Sequence[str],
+    format: str | None,
+    encoding: str | None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
-    corpora = [read(path, format, encoding=encoding) for path in paths]
+    corpora = [
+        read(path, format, encoding=encoding, text_column=text_column, id_column=id_column) for path in paths
+    ]
     # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.
     partners = {source.name for corpus in corpora if corpus.format != "text" for source in corpus.sources}
     corpora = [corpus for corpus in corpora if corpus.format != "text" or corpus.name not in partners]
@@ -61,4 +71,16 @@ def deliver(documents: Iterable[Document], output: str | None, format: str | Non
     if output is None and format is None and sys.stdout.isatty():
         show(documents)
     else:
-        write(documents, output or "-", format)
+        write(
+            _with_progress(documents) if output or not sys.stdout.isatty() else documents,
+            output or "-",
+            format,
+        )
+
+
+def _with_progress(documents: Iterable[Document]) -> Iterator[Document]:
+    """The bar shows only on a terminal, and only once a run proves long."""
+    with tqdm(unit=" notes", delay=2, smoothing=0, disable=None) as bar:
+        for document in documents:
+            yield document
+            bar.update()

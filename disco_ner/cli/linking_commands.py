@@ -17,10 +17,10 @@ log = logging.getLogger(__name__)
 
 
 def load_linker(
-    paths: Sequence[Path] | None, mapping: Path | None, device: str, **choices: Any
+    paths: Sequence[Path] | None, mapping: Path | None, device: str, encoding: str | None, **choices: Any
 ) -> "disco_ner.Linker | None":
     """The linker that a command's options ask for, if any."""
-    choices = {name: value for name, value in choices.items() if value is not None}
+    choices = {name: value for name, value in choices.items() if value is not None and value is not False}
     if not paths:
         if choices or mapping:
             raise DiscoError("The linking options need a terminology. Name one with --terminology.")
@@ -29,7 +29,7 @@ def load_linker(
 
     if len(paths) == 1 and is_linker(paths[0]) and not mapping:
         return disco_ner.Linker.from_pretrained(paths[0], device=device, **choices)
-    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, **choices)
+    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **choices)
 
 
 def link(
@@ -44,10 +44,10 @@ def link(
     top_k: options.TopK = None,
     threshold: Annotated[
         float | None,
-        Option("--threshold", "--link-threshold", min=0, max=1, help=options.LINK_THRESHOLD_HELP),
+        Option(min=0, max=1, help=options.LINK_THRESHOLD_HELP),
     ] = None,
     types: options.Types = None,
-    split: options.Split = None,
+    split: options.Split = False,
     device: options.Device = "auto",
     from_: options.From = None,
     encoding: options.Encoding = None,
@@ -60,15 +60,19 @@ def link(
     for target in (output, save_index):
         check_output(target, [*(inputs or ()), *(terminology or ()), mapping])
     if save_index:
-        check_destination(save_index)
+        check_destination(save_index, trained=False)
     documents = read_all(inputs or (), from_, encoding)
     linker = load_linker(
-        terminology, mapping, device, top_k=top_k, threshold=threshold, types=types, split=split
+        terminology, mapping, device, encoding, top_k=top_k, threshold=threshold, types=types, split=split
     )
     assert linker
     if save_index:
         linker.save_pretrained(save_index)
-        log.info("Saved the index. Use it with --terminology %s.", save_index)
+        log.info(
+            "Saved the index. Use it with --terminology %s, and give any --types, --threshold "
+            "or --top-k then.",
+            save_index,
+        )
     if inputs:
         deliver(linker.pipe(documents), output, to)
 
@@ -96,7 +100,7 @@ def train_linker(
     from disco_ner.storage.linker_folder import check_destination
 
     check_output(output, [corpus, dev, mapping, *(terminology or ())])
-    check_destination(output)
+    check_destination(output, trained=True)
     given: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "learning_rate": learning_rate}
     disco_ner.train_linker(
         read(corpus, from_, encoding=encoding),
@@ -106,6 +110,7 @@ def train_linker(
         labels=labels,
         seed=seed,
         device=device,
+        encoding=encoding,
         **{name: value for name, value in given.items() if value is not None},
     ).save_pretrained(output)
     log.info("Saved the linker. Use it with --terminology %s.", output)

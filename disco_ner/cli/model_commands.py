@@ -86,8 +86,12 @@ def predict(
     top_k: options.TopK = None,
     link_threshold: options.LinkThreshold = None,
     types: options.Types = None,
+    split: options.Split = False,
     device: options.Device = "auto",
+    jobs: Annotated[int, Option(min=1, help="How many processes to use. One for each core is fastest.")] = 1,
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Find the entities in new text, and with --terminology their concepts."""
@@ -102,17 +106,17 @@ def predict(
             )
     check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model])
     typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
-    documents = read_all(inputs, from_, encoding) if inputs else typed
-    found = load_recognizer(model, device, set_, threshold).pipe(documents)
-    # The model has already parted coordinations, so the linker need not.
+    documents = read_all(inputs, from_, encoding, text_column, id_column) if inputs else typed
+    found = load_recognizer(model, device, set_, threshold).pipe(documents, jobs=jobs)
     linker = load_linker(
         terminology,
         mapping,
         device,
+        encoding,
         top_k=top_k,
         threshold=link_threshold,
         types=types,
-        split=False if terminology else None,
+        split=split,
     )
     deliver(linker.pipe(found) if linker else found, output, to)
 
@@ -126,6 +130,8 @@ def embeddings(
     jobs: Annotated[int, Option(min=1, help="More are faster, but only one is repeatable.")] = 1,
     seed: options.Seed = 1,
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Train word vectors on your own notes, which need no annotations."""
@@ -134,7 +140,10 @@ def embeddings(
     check_output(output, inputs)
     if output.is_dir():
         raise DiscoError(f"{output} is a folder. Name a file, such as {output / 'vectors.bin'}.")
-    layouts = (Layout(document, _LONGEST_SENTENCE) for document in read_all(inputs, from_, encoding))
+    layouts = (
+        Layout(document, _LONGEST_SENTENCE)
+        for document in read_all(inputs, from_, encoding, text_column, id_column)
+    )
     # Interned, a token costs only a pointer.
     sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]
     log.info("Training on %s tokens.", f"{sum(map(len, sentences)):,}")

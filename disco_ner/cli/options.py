@@ -19,7 +19,11 @@ From = Annotated[
 To = Annotated[str | None, Option("--to", help=f"The output format: {', '.join(WRITERS)}.")]
 Output = Annotated[
     str | None,
-    Option("--output", "-o", help="A .jsonl file or a new folder. Without it, standard output."),
+    Option(
+        "--output",
+        "-o",
+        help="A file, whose extension gives its format, or a new folder. Without it, standard output.",
+    ),
 ]
 Encoding = Annotated[str | None, Option(help="The encoding of the input files, if not detected.")]
 Labels = Annotated[str | None, Option(help="A,B keeps only those labels; OLD=NEW renames one.")]
@@ -47,7 +51,6 @@ Terminologies = Annotated[
     list[Path] | None,
     Option(
         "--terminology",
-        "--linker",
         help="A table, OBO, UMLS, SNOMED CT or a corpus with concepts (repeatable); or a saved linker.",
         rich_help_panel=_LINKING,
     ),
@@ -69,9 +72,14 @@ Types = Annotated[
     Option(metavar="A,B", help="Only concepts of these semantic types.", rich_help_panel=_LINKING),
 ]
 Split = Annotated[
-    bool | None,
+    bool,
     Option(
-        help="Link the parts of 'hip and knee pain' one by one, as a trained linker does.",
+        "--split",
+        help="Link the parts of a mention such as 'hip and knee pain' one by one.",
         rich_help_panel=_LINKING,
     ),
 ]
+TextColumn = Annotated[
+    str | None, Option(help="The column of a table that holds the notes, if not detected.")
+]
+IdColumn = Annotated[str | None, Option(help="The column of a table that holds the ids, if not detected.")]

@@ -1,6 +1,7 @@
 """The commands that score predictions or models against gold."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,8 @@ from disco_ner.display.reports import comparison_table, markdown, print_lenient,
 from disco_ner.evaluation import comparison, scores
 from disco_ner.evaluation.mistakes import mistakes, tally
 from disco_ner.formats.reading import read
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -47,18 +50,22 @@ def evaluate(
         guesses = list(read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
-    if mapping or terminology or types or link_threshold is not None:
-        from disco_ner.linking.loading import load_terminology
-        from disco_ner.storage.linker_folder import is_linker
-
-        sources = [path for path in terminology or () if not is_linker(path)]
-        folds = load_terminology(sources, mapping)[1] if mapping else {}
-        choices = {"threshold": link_threshold, "types": types, "split": split if terminology else None}
-        if linker := load_linker(terminology, mapping if sources else None, device, **choices):
+    choices = {"threshold": link_threshold, "types": types, "split": split}
+    if linker := load_linker(terminology, mapping if terminology else None, device, encoding, **choices):
+        if any(entity.concepts for guess in guesses for entity in guess.entities):
+            log.info(
+                "The predictions have concepts, which are scored as they are. disco-ner link replaces them."
+            )
+        else:
             guesses = list(linker.pipe(guesses))
+        truth, guesses = list(linker.fold(truth)), list(linker.fold(guesses))
+    elif mapping:
+        from disco_ner.linking.loading import load_terminology
+
+        folds = load_terminology([], mapping, encoding)[1]
         truth, guesses = (list(with_concepts_folded(side, folds)) for side in (truth, guesses))
     pairs = scores.paired(truth, guesses, labels, unannotated)
-    result, wrong = scores.score(pairs), list(mistakes(pairs)) if errors else []
+    result, wrong = scores.score(pairs, linked=bool(linker)), list(mistakes(pairs)) if errors else []
     if as_json:
         details = (
             {"errors": tally(wrong), "mistakes": [mistake.to_dict() for mistake in wrong]} if errors else {}

@@ -13,6 +13,7 @@ from disco_ner.core.errors import DiscoError, some_of
 log = logging.getLogger(__name__)
 
 Unannotated = Literal["refuse", "skip", "empty"]
+_LEAST_ROOM = 100
 
 
 def annotated_only(documents: Iterable[Document], unannotated: Unannotated, role: str) -> list[Document]:
@@ -138,3 +139,17 @@ def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]
         return replace(entity, concepts=list(concepts.values()))
 
     return (replace(document, entities=[folded(e) for e in document.entities]) for document in documents)
+
+
+def in_groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    """Groups of about so many characters, in order. Even an empty document takes some room."""
+    group: list[Document] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += max(len(document.text), _LEAST_ROOM)
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -52,7 +52,9 @@ class Entity:
     @property
     def chosen_concepts(self) -> list[Mapping[str, Any]]:
         """Its concepts, less a linker's runners-up."""
-        return [concept for concept in self.concepts if concept.get("rank", 1) == 1]
+        ranks = [rank if type(rank := concept.get("rank")) is int else None for concept in self.concepts]
+        best = min((rank for rank in ranks if rank is not None), default=None)
+        return [concept for concept, rank in zip(self.concepts, ranks, strict=True) if rank in (None, best)]
 
     @property
     def key(self) -> tuple[tuple[Fragment, ...], str]:

@@ -1,6 +1,5 @@
 """Scoring concepts: end to end, and as ShARe's task B does."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -34,7 +33,7 @@ def concept_scores(pairs: Iterable[tuple[Document, Document]]) -> ConceptScores:
         ]
         wanted, given = (
             sum(bool(_ids(e)) for e in gold.entities),
-            sum(len(_parts(e)) for e in predicted.entities),
+            sum(len(_answers(e)) for e in predicted.entities),
         )
         counts += Counts(len(found), given - len(found), wanted - len(found))
         for kind, share in recall_by_kind(gold.entities, found, lambda entity: bool(_ids(entity))).items():
@@ -51,12 +50,12 @@ def _ids(entity: Entity) -> list[str]:
     return [str(concept["id"]) for concept in entity.chosen_concepts]
 
 
-def _parts(entity: Entity) -> list[set[str]]:
-    """A mention that the linker split is a prediction for each part."""
-    parts: dict[str, set[str]] = defaultdict(set)
+def _answers(entity: Entity) -> list[str]:
+    """Its first concept, or if the linker split it, the first of each part."""
+    answers: dict[str, str] = {}
     for concept in entity.chosen_concepts:
-        parts[str(concept.get("part"))].add(str(concept["id"]))
-    return list(parts.values())
+        answers.setdefault(str(concept.get("part")), str(concept["id"]))
+    return list(answers.values())
 
 
 def _served(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Entity]:
@@ -66,12 +65,9 @@ def _served(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Ent
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_bipartite_matching
 
-    guesses = [(e.label, ids, Coverage(e.fragments)) for e in predicted for ids in _parts(e)]
+    guesses = [(e.label, id, Coverage(e.fragments)) for e in predicted for id in _answers(e)]
     fits = [
-        [
-            label == e.label and not ids.isdisjoint(_ids(e)) and text.touches(e.fragments)
-            for label, ids, text in guesses
-        ]
+        [label == e.label and id in _ids(e) and text.touches(e.fragments) for label, id, text in guesses]
         for e in gold
     ]
     if any(map(any, fits)):

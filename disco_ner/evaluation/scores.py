@@ -71,7 +71,8 @@ def evaluate(
     return score(paired(gold, predicted, labels, unannotated))
 
 
-def score(pairs: Sequence[tuple[Document, Document]]) -> Scores:
+def score(pairs: Sequence[tuple[Document, Document]], *, linked: bool = False) -> Scores:
+    """With `linked`, concepts are scored even if the predictions have none."""
     rows: dict[str, Counts] = dict.fromkeys(RULES, Counts())
     label_rows: dict[str, dict[str, Counts]] = defaultdict(lambda: dict.fromkeys(RULES, Counts()))
     subset = Counts()
@@ -85,14 +86,25 @@ def score(pairs: Sequence[tuple[Document, Document]]) -> Scores:
         subset += matching.strict(
             matching.within(truth.entities, ranges), matching.within(guess.entities, ranges)
         )
-    linked = all(any(e.concepts for pair in pairs for e in pair[side].entities) for side in (0, 1))
+    wanted, given = (
+        {str(c["id"]) for pair in pairs for e in pair[side].entities for c in e.concepts} for side in (0, 1)
+    )
+    if given and not wanted:
+        log.info("The gold has no concepts, so those of the predictions are not scored.")
+    elif wanted and given and wanted.isdisjoint(given):
+        log.warning(
+            "No predicted concept id, such as %s, is among the gold's, such as %s. --mapping "
+            "can reconcile them.",
+            min(given),
+            min(wanted),
+        )
     return Scores(
         **rows,
         discontinuous_sentences=subset,
         labels=dict(sorted(label_rows.items())),
         calibration_error=calibration_error(pairs),
         lenient=lenient_scores(pairs),
-        concepts=concept_scores(pairs) if linked else None,
+        concepts=concept_scores(pairs) if wanted and (given or linked) else None,
     )
 
 
@@ -109,7 +121,7 @@ def paired(
     if not usable:
         raise DiscoError("The gold corpus has no annotated documents. Check its path.")
     given = list(choice.for_predictions().apply(predicted, check=False))
-    if given and all(document.extra.get(TOKENIZED) is True for document in given):
+    if given and all(isinstance(document.extra.get(TOKENIZED), dict) for document in given):
         same = sorted((d.id, d.text) for d in given) == sorted((d.id, d.text) for d in truths.values())
         given = given if same else list(respaced(given, list(truths.values())))
     guesses = _by_id(given, "predicted")

@@ -40,13 +40,13 @@ def recognises(source: Source) -> bool:
 
 
 def uses(source: Source) -> bool:
-    return source.suffix in (*_SUFFIXES, ".txt", ".tsv")
+    return recognises(source)
 
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     """The last column is the tag. BIO and FuzzyBIO are read as BIOHD that has no H or D."""
     for source in sources:
-        for number, sentences in enumerate(_documents(source, notices), 1):
+        for number, (line, sentences) in enumerate(_documents(source, notices), 1):
             entities, offset = [], 0
             for sentence in sentences:
                 starts = list(accumulate((len(token) + 1 for token, _ in sentence), initial=offset))
@@ -56,18 +56,23 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 ]
                 offset = starts[-1] - 1 + len(_BREAK)
             text = _BREAK.join(" ".join(token for token, _ in sentence) for sentence in sentences)
-            yield Document(f"{source.id}.{number}", text, entities, extra={TOKENIZED: True})
+            yield Document(
+                f"{source.id}.{number}",
+                text,
+                entities,
+                extra={TOKENIZED: {"file": str(source.path), "line": line}},
+            )
 
 
-def _documents(source: Source, notices: Notices) -> Iterator[list[list[tuple[str, str]]]]:
-    """In a file that marks no documents, each sentence is one."""
+def _documents(source: Source, notices: Notices) -> Iterator[tuple[int, list[list[tuple[str, str]]]]]:
+    """Each after the line of its first token. In a file that marks no documents, each sentence is one."""
     sentences: list[list[tuple[str, str]]] = []
-    marked = inside = False
+    first, marked, inside = 1, False, False
     for number, line in enumerate(source.stream(notices), 1):
         cells = line.split()
         opens = cells[:1] == [_NEW_DOCUMENT]
         if (marked and opens) or (sentences and not marked and (opens or not cells)):
-            yield sentences
+            yield first, sentences
             sentences = []
         if opens or not cells:
             marked, inside = marked or opens, False
@@ -79,11 +84,12 @@ def _documents(source: Source, notices: Notices) -> Iterator[list[list[tuple[str
                 "or DI-Disorder. Correct it."
             )
         if not inside:
+            first = first if sentences else number
             sentences.append([])
         sentences[-1].append((cells[0], cells[-1]))
         inside = True
     if marked or sentences:
-        yield sentences
+        yield first, sentences
 
 
 def mentions_of(tags: Sequence[str]) -> list[Mention]:
@@ -108,7 +114,8 @@ def tags_of(sentence: Sentence, scheme: Scheme) -> list[str]:
     for label in sorted({mention.label for mention in kept}):
         for at, tag in enumerate(scheme.encode(len(column), [m.segments for m in kept if m.label == label])):
             if tag != OUTSIDE and owners.setdefault(at, label) == label:
-                column[at] = f"{tag}-{label}"
+                cut_off = tag == "I" and not column[at - 1].endswith(f"-{label}")  # by another label in a gap
+                column[at] = f"{'B' if cut_off else tag}-{label}"
     return column
 
 

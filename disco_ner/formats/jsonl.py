@@ -34,10 +34,10 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 raise DiscoError(
                     f"{place}: broken JSON{column}. Put one whole JSON object on each line, in no array."
                 ) from None
-            yield _document(record, f"{source.id}:{place.rpartition(':')[2]}", place, notices)
+            yield document_of(record, f"{source.id}:{place.rpartition(':')[2]}", place, notices)
 
 
-def _document(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:
+def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:
     _require(isinstance(record, dict), place, "each line must be one JSON object")
     id, text, entities = record.pop("id", None), record.pop("text", None), record.pop("entities", None)
     # Any other use of the field "annotated" is the user's own, and passes through.
@@ -88,11 +88,13 @@ def _require(holds: bool, place: str, rule: str) -> None:
 def write(documents: Iterable[Document], stream: IO[bytes]) -> None:
     for document in documents:
         record: dict[str, Any] = {"id": document.id, "text": document.text}
-        record["entities"] = [_entity_record(entity) for entity in document.entities]
+        record["entities"] = [entity_record(entity) for entity in document.entities]
         if not document.annotated:
             record["annotated"] = False
         line = json.dumps(
-            record | {k: v for k, v in document.extra.items() if k not in record}, ensure_ascii=False
+            record | {k: v for k, v in document.extra.items() if k not in record},
+            ensure_ascii=False,
+            default=str,
         )
         # Some tools end a line at these characters. Escaping a lone surrogate gives valid JSON too.
         for separator in "\x85\u2028\u2029":
@@ -100,7 +102,7 @@ def write(documents: Iterable[Document], stream: IO[bytes]) -> None:
         stream.write(line.encode("utf-8", "backslashreplace") + b"\n")
 
 
-def _entity_record(entity: Entity) -> dict[str, Any]:
+def entity_record(entity: Entity) -> dict[str, Any]:
     record: dict[str, Any] = {"label": entity.label, "fragments": entity.fragments, "text": entity.text}
     if entity.score is not None:
         record["score"] = entity.score

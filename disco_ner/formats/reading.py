@@ -1,13 +1,14 @@
 """Finding out what format a corpus is in, and reading it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats import brat, cadec, conll, inline, jsonl, plain, psytar, share, tac
+from disco_ner.formats import brat, cadec, conll, inline, jsonl, parquet, plain, psytar, share, sheets, tac
+from disco_ner.formats.columns import Columns
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source, sources_in
 
@@ -30,8 +31,18 @@ READERS: Mapping[str, Reader] = {
     "cadec-meddra": cadec.MEDDRA,
     "conll": conll,
     "psytar": psytar,
+    "table": sheets.NoteTable(),
+    "parquet": parquet.Reader(),
 }
-_READ_AS = {"share-single": "share", **dict.fromkeys(conll.SCHEMES, "conll")}
+_WITH_COLUMNS: Mapping[str, Callable[[Columns], Reader]] = {
+    "table": sheets.NoteTable,
+    "parquet": parquet.Reader,
+}
+_READ_AS = {
+    "share-single": "share",
+    **dict.fromkeys(("csv", "tsv", "excel", "xlsx"), "table"),
+    **dict.fromkeys(conll.SCHEMES, "conll"),
+}
 _RECOGNISERS = {
     "jsonl": jsonl.recognises,
     "brat": brat.recognises,
@@ -39,7 +50,7 @@ _RECOGNISERS = {
     "inline": inline.recognises,
     "share": share.recognises,
     "conll": conll.recognises,
-    "psytar": psytar.recognises,
+    "parquet": parquet.recognises,
 }
 
 
@@ -51,33 +62,55 @@ class Corpus:
     format: str
     sources: Sequence[Source]
     skipped: Sequence[Source] = ()
+    columns: Columns = field(default_factory=Columns)
 
     def __iter__(self) -> Iterator[Document]:
         notices = Notices()
         for source in self.skipped:
             notices.add(f"files that are not part of a {self.format} corpus, skipped", source)
-        yield from READERS[self.format].read(self.sources, notices)
+        reader = (
+            _WITH_COLUMNS[self.format](self.columns) if self.format in _WITH_COLUMNS else READERS[self.format]
+        )
+        yield from reader.read(self.sources, notices)
         notices.report(f"While reading {self.name}")
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self.sources)} {self.format} files>"
 
 
-def read(path: str | Path, format: str | None = None, *, encoding: str | None = None) -> Corpus:
+def read(
+    path: str | Path,
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+) -> Corpus:
     """The documents of a file, a folder, an archive or `-`. The format is detected unless given."""
+    corpus = _corpus(path, format, encoding, bool(text_column or id_column))
+    if (text_column or id_column) and corpus.format not in _WITH_COLUMNS:
+        raise DiscoError(
+            f"{path} is {corpus.format}, which has no columns. Leave out --text-column and --id-column."
+        )
+    return replace(corpus, columns=Columns(text_column, id_column))
+
+
+def _corpus(path: str | Path, format: str | None, encoding: str | None, has_columns: bool) -> Corpus:
     format = _READ_AS.get(format or "", format)
     if format is not None and format not in READERS:
         raise DiscoError(f"There is no input format {format!r}. Choose from: {', '.join(READERS)}.")
     sources = sources_in(path, encoding)
     if len(sources) == 1 and sources[0].name in (str(Path(path)), "<stdin>"):
-        format = format or annotated_format(path, sources) or _plain_file(sources[0])
+        format = (
+            format or annotated_format(path, sources) or ("table" if has_columns else _plain_file(sources[0]))
+        )
         partners = _partners(Path(path), format, encoding) if Path(path).is_file() else []
         return Corpus(sources[0].name, format, [*sources, *partners])
     if Path(path, "model.safetensors").is_file():
         raise DiscoError(
             f"{path} is a model, where a corpus should be. Name the corpus, and the model after --model."
         )
-    format = format or annotated_format(path, sources) or "text"
+    format = format or annotated_format(path, sources) or ("table" if has_columns else _plain_folder(sources))
     used: dict[bool, list[Source]] = {True: [], False: []}
     for source in sources:
         used[READERS[format].uses(source)].append(source)
@@ -94,6 +127,8 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
     """The format of these files, if it is one that can hold entities."""
     if cadec.is_release(sources):
         return "cadec"
+    if len(sources) == 1 and psytar.recognises(sources[0]):
+        return "psytar"
     found: dict[str, Source] = {}
     with_ann = {source.id for source in sources if brat.recognises(source)}
     for name, recognises in _RECOGNISERS.items():
@@ -109,10 +144,19 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
     return next(iter(found), None)
 
 
+def _plain_folder(sources: Sequence[Source]) -> str:
+    """A few tables among many texts are an index, and a text among tables is a readme."""
+    tables, texts = sum(map(sheets.recognises, sources)), sum(map(plain.uses, sources))
+    return "table" if tables > texts else "text"
+
+
 def _plain_file(source: Source) -> str:
+    if sheets.recognises(source):
+        return "table"
     if source.suffix and not plain.uses(source):
         raise DiscoError(
-            f"{source}: cannot tell this file's format. Name it with --from ({', '.join(READERS)})."
+            f"{source}: cannot tell this file's format. Give it its format's usual extension, "
+            f"or name that with --from ({', '.join(READERS)})."
         )
     return "text"
 

@@ -4,6 +4,7 @@ import io
 import re
 import sys
 import tarfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from bs4 import UnicodeDammit
 
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
+from disco_ner.formats.streams import Pipe
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _ARCHIVE_DEPTH = 4
@@ -48,6 +50,11 @@ class Source:
     def data(self) -> bytes:
         with _unpacking(self.name), self.open() as stream:
             return stream.read()
+
+    def seekable(self) -> IO[bytes]:
+        """The file, which the caller closes. Only a pipe is read into memory for this."""
+        stream = self.open()
+        return stream if stream.seekable() else io.BytesIO(stream.read())
 
     def text(self, notices: Notices) -> str:
         """The whole text, with line ends as stored and no byte-order mark."""
@@ -117,8 +124,9 @@ def sources_in(location: str | Path, encoding: str | None = None, *, unpack: boo
     With `unpack`, archives inside it are opened too. Nothing is ever extracted to disk.
     """
     if str(location) == "-":
-        piped = partial(io.BytesIO, sys.stdin.buffer.read())
-        return [Source("<stdin>", PurePosixPath("stdin"), piped, encoding)]
+        return [
+            Source("<stdin>", PurePosixPath("stdin"), Pipe("Standard input", sys.stdin.buffer).open, encoding)
+        ]
     root = Path(location)
     if not root.exists():
         raise DiscoError(f"{root}: there is no such file or folder. Check the path.")
@@ -141,11 +149,13 @@ def is_archive(source: Source) -> bool:
 
 def _opener(file: Path) -> Callable[[], IO[bytes]]:
     # A named pipe, as from the shell's <(...), can be read only once.
-    return partial(io.BytesIO, file.read_bytes()) if file.is_fifo() else lambda: file.open("rb")
+    return Pipe(str(file), file.open("rb")).open if file.is_fifo() else lambda: file.open("rb")
 
 
 def _hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX")) or name.endswith("~") or name in ("Thumbs.db", "desktop.ini")
+    return (
+        name.startswith((".", "__MACOSX", "~$")) or name.endswith("~") or name in ("Thumbs.db", "desktop.ini")
+    )
 
 
 def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
@@ -159,12 +169,13 @@ def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 def _members(archive: Source, under: PurePosixPath) -> Iterator[Source]:
     openers: dict[str, Callable[[], IO[bytes]]] = {}
     with _unpacking(archive.name):
-        stream = io.BytesIO(archive.data())
+        stream = archive.seekable()
         if archive.suffix == ".zip":
             zipped = zipfile.ZipFile(stream)
+            weakref.finalize(zipped, stream.close)
             openers = {i.filename: partial(zipped.open, i) for i in zipped.infolist() if not i.is_dir()}
         else:
-            with tarfile.open(fileobj=stream) as tar:
+            with stream, tarfile.open(fileobj=stream) as tar:
                 for member in tar:
                     if member.isfile() and (content := tar.extractfile(member)):
                         openers[member.name] = partial(io.BytesIO, content.read())

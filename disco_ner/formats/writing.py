@@ -10,7 +10,7 @@ from typing import IO
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats import brat, cadec, conll, jsonl, share
+from disco_ner.formats import brat, cadec, conll, jsonl, parquet, share, sheets
 from disco_ner.formats.notices import Notices
 
 _FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None]] = {
@@ -22,6 +22,9 @@ _FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None
 }
 _FILE_WRITERS: Mapping[str, Callable[[Iterable[Document], IO[bytes], Notices], None]] = {
     "jsonl": lambda documents, stream, notices: jsonl.write(documents, stream),
+    "csv": partial(sheets.write, delimiter=","),
+    "tsv": partial(sheets.write, delimiter="\t"),
+    "parquet": parquet.write,
     **{scheme: partial(conll.write, scheme=scheme) for scheme in conll.SCHEMES},
 }
 WRITERS = (*_FILE_WRITERS, *_FOLDER_WRITERS)
@@ -31,6 +34,9 @@ _BY_SUFFIX = {
     "": "brat",
     ".brat": "brat",
     ".pipe": "share",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".parquet": "parquet",
     ".conll": "bio",
     ".bio": "bio",
 }
@@ -48,6 +54,8 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
     if format not in WRITERS:
         problem = f"There is no output format {format!r}" if format else f"{path}: unknown extension"
         raise DiscoError(f"{problem}. Choose one with --to: {', '.join(WRITERS)}.")
+    if format in _FILE_WRITERS and format != "jsonl" and _BY_SUFFIX.get(target.suffix.lower()) == "jsonl":
+        raise DiscoError(f"{path} would hold {format}, and be taken for JSONL. Give it another extension.")
     notices = Notices()
     if format in _FILE_WRITERS:
         with _stream(None if to_stdout else target) as stream:

@@ -3,7 +3,7 @@
 import re
 
 _LONGEST = 300  # no coordination is longer, and the patterns backtrack
-_SHARED_OPENING = re.compile(r"(\S+ of) (?:both )?(?:the )?(.+?) (?:and|or) (?:the )?(.+)")
+_SHARED_OPENING = re.compile(r"(\S+ (?:of|in|on)) (?:both )?(?:the )?(.+?) (?:and|or) (?:the )?(.+)")
 _CONJUNCTION = r",? (?:and/or|and|or) "
 _PAIR_LAST = re.compile(rf"(.+?, .+?){_CONJUNCTION}(\S+ and \S+) (.+)")
 _SHARED_ENDING = re.compile(rf"(.+?){_CONJUNCTION}(?:the )?(\S+) (.+)")
@@ -11,7 +11,7 @@ _SHARED_ENDING = re.compile(rf"(.+?){_CONJUNCTION}(?:the )?(\S+) (.+)")
 
 def parts_of(mention: str) -> list[str]:
     """By the first rule that fits. A mention that fits none has no parts."""
-    text = " ".join(mention.lower().split())
+    text = " ".join(mention.lower().replace(" & ", " and ").split())
     if len(text) > _LONGEST:
         return []
     if match := _SHARED_OPENING.fullmatch(text):

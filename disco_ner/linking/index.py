@@ -1,6 +1,6 @@
 """A terminology made ready for searching."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -17,16 +17,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Index:
-    """Only a trained linker has `dense`."""
+    """`folds` says what a mapping made of concept ids. Only a trained linker has `dense`."""
 
     names: Names
     sparse: SparseIndex
+    folds: Mapping[str, str]
     dense: "DenseIndex | None" = None
 
     @classmethod
-    def of(cls, terminology: Terminology) -> Self:
+    def of(cls, terminology: Terminology, folds: Mapping[str, str]) -> Self:
         names = Names.of(terminology)
-        return cls(names, SparseIndex.of(names.texts))
+        return cls(names, SparseIndex.of(names.texts), folds)
 
     def scores(self, texts: Sequence[str]) -> Iterator[NDArray[np.float32]]:
         """For each clean text, its likeness to every name, at most 1."""

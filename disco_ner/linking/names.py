@@ -18,11 +18,13 @@ from disco_ner.linking.terminology import Terminology
 log = logging.getLogger(__name__)
 
 _ACCENT = re.compile(r"[\u0300-\u036f]")
+_PLUS, _MINUS = re.compile(r"(?<=\w)\+(?!\w)"), re.compile(r"(?<=[A-Z\d])[-\u2212](?!\w)|(?<=\w)[-\u2212]$")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
 def clean(name: str) -> str:
-    """Lower case with no accents, and a space for each run of punctuation."""
+    """Lower case with no accents, and a space for each run of punctuation, except the sign of HIV+ or Rh-."""
+    name = _MINUS.sub(" negative", _PLUS.sub(" positive", name))
     if not name.isascii():
         name = _ACCENT.sub("", unicodedata.normalize("NFKD", name))
     return _NOT_A_WORD.sub(" ", name.lower()).strip()
@@ -53,7 +55,11 @@ class Names:
         pairs = chain(
             (pair for pair, _ in uses.most_common()),
             ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[:1]),
-            ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[1:]),
+            (
+                (clean(name), number)
+                for number, c in enumerate(concepts)
+                for name in (*c.names[1:], *c.aliases)
+            ),
         )
         owners: dict[str, list[int]] = {}
         for text, number in pairs:
@@ -87,7 +93,7 @@ class Names:
         ]
         if unknown := [type for type in types if type.casefold() not in known]:
             choices = (
-                f"Choose from: {some_of(sorted(known.values()), 40)}"
+                f"Choose from: {some_of(sorted(map(repr, known.values())), 40)}"
                 if known
                 else "It has none, so leave it out"
             )

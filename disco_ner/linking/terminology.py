@@ -12,11 +12,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class Concept:
-    """The first name is the preferred one."""
+    """The first name is the preferred one. `aliases` are the names of concepts that were folded into it."""
 
     names: list[str] = field(default_factory=list)
     types: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
 
     def add_name(self, name: str, *, preferred: bool = False) -> None:
         if name:
@@ -64,6 +65,7 @@ class Terminology:
 
         A concept whose parents lead to several targets, or to none, stays as it is.
         """
+        mapping = {target: target for target in mapping.values()} | dict(mapping)
         folds = dict(mapping)
         for id, concept in self.concepts.items():
             targets = {mapping[parent] for parent in concept.parents if parent in mapping}
@@ -74,9 +76,12 @@ class Terminology:
     def folded(self, folds: Mapping[str, str]) -> "Terminology":
         """A target gains the names of the concepts that fold into it."""
         result = Terminology()
-        for id in sorted(self.concepts, key=lambda id: folds.get(id, id) != id):  # its own names come first
+        for id in sorted(self.concepts, key=lambda id: folds.get(id, id) != id):  # its own types come first
             target = result.concept(folds.get(id, id))
-            target.names += self.concepts[id].names
+            if folds.get(id, id) == id:
+                target.names += self.concepts[id].names
+            else:
+                target.aliases += tuple(self.concepts[id].names)
             target.add_types(() if target.types else self.concepts[id].types)
         for (text, id), count in self.mentions.items():
             result.mentions[text, folds.get(id, id)] += count

@@ -34,13 +34,16 @@ def is_linker(folder: Path) -> bool:
     return (folder / CONFIG).is_file()
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(folder: Path, *, trained: bool) -> None:
+    """A linker may replace a linker, unless that would lose one that was trained."""
+    if is_linker(folder) and not trained and b'"encoder"' in (folder / CONFIG).read_bytes():
+        raise DiscoError(f"{folder} holds a trained linker, which an index would replace. Name a new folder.")
     if folder.exists() and not is_linker(folder) and (folder.is_file() or any(folder.iterdir())):
         raise DiscoError(f"{folder} is already there and is not a disco-ner linker. Name a new folder.")
 
 
 def save_linker(index: Index, history: Mapping[str, Any], folder: Path) -> None:
-    check_destination(folder)
+    check_destination(folder, trained=bool(index.dense))
     names, postings, dense = index.names, index.sparse.postings, index.dense
     lists = {"texts": names.texts, "ids": names.ids, "titles": names.titles, "types": names.types}
     arrays: dict[str, Any] = {"starts": names.starts, "owners": names.owners}
@@ -53,7 +56,8 @@ def save_linker(index: Index, history: Mapping[str, Any], folder: Path) -> None:
         stored = {"format_version": FORMAT_VERSION, "training": history}
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
         (draft / NAMES).write_text(
-            json.dumps(lists | {"encoder": dense.tables if dense else None}), encoding="utf-8"
+            json.dumps(lists | {"folds": index.folds, "encoder": dense.tables if dense else None}),
+            encoding="utf-8",
         )
         (draft / ARRAYS).write_bytes(save(arrays))
         card = _CARD.format(concepts=len(names.ids), names=len(names.texts), method=method)
@@ -72,7 +76,7 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
         if stored["format_version"] > FORMAT_VERSION:
             raise DiscoError(f"{folder}: a newer disco-ner saved this linker. Upgrade disco-ner to load it.")
         lists, arrays = json.loads((folder / NAMES).read_bytes()), load_file(folder / ARRAYS)
-        tables = lists.pop("encoder")
+        tables, folds = lists.pop("encoder"), lists.pop("folds")
         names = Names(starts=arrays["starts"], owners=arrays["owners"], **lists)
         parts = tuple(arrays[f"sparse/{part}"] for part in ("data", "indices", "indptr"))
         postings = sparse.csc_array(parts, shape=(len(names.texts), len(parts[2]) - 1))
@@ -80,7 +84,7 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
         if len(names.starts) != len(names.texts) + 1 or names.owners.max() >= len(names.ids):
             raise ValueError
         if tables is None:
-            return Index(names, SparseIndex(postings)), stored["training"]
+            return Index(names, SparseIndex(postings), folds), stored["training"]
         import torch
 
         from disco_ner.linking.dense import DenseIndex
@@ -89,7 +93,7 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
         dense = DenseIndex(tables, len(names.texts))
         weights = {k.removeprefix("dense/"): torch.from_numpy(v) for k, v in arrays.items() if "dense/" in k}
         dense.load_state_dict(weights, assign=True)
-        return Index(names, SparseIndex(postings), dense.to(pick_device(device))), stored["training"]
+        return Index(names, SparseIndex(postings), folds, dense.to(pick_device(device))), stored["training"]
     except (
         ValueError,
         KeyError,

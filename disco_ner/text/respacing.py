@@ -1,6 +1,6 @@
 """Carrying entities from a tagger's tokens back to the texts that the tokens came from."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, zip_longest
@@ -9,7 +9,8 @@ from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 
 TOKENIZED = "tokenized"
-"""The field of a document whose text was put together from tokens, so that its spaces mean nothing."""
+"""The field of a document whose text was put together from tokens, so that its spaces mean nothing.
+It gives the file and line of the first token."""
 
 
 def respaced(tokenized: Sequence[Document], originals: Sequence[Document]) -> Iterator[Document]:
@@ -30,7 +31,8 @@ def respaced(tokenized: Sequence[Document], originals: Sequence[Document]) -> It
         if own != whole[first:last]:
             at = next(i for i, (a, b) in enumerate(zip_longest(own, whole[first:last])) if a != b)
             raise DiscoError(
-                f"Document {original.id}: the tagged tokens stop matching its text at "
+                f"{_line(tokenized, squeezed, first + at)}: the tagged tokens stop matching "
+                f"document {original.id} at "
                 f"character {places[at]}. "
                 "Have the tagger give back every token of the gold corpus, unchanged and in order."
             )
@@ -54,3 +56,13 @@ def respaced(tokenized: Sequence[Document], originals: Sequence[Document]) -> It
 
 def _places(text: str) -> list[int]:
     return [at for at, character in enumerate(text) if not character.isspace()]
+
+
+def _line(tokenized: Sequence[Document], squeezed: Sequence[str], at: int) -> str:
+    """Where the character that is not white space, of this number, was written. Each space was a line end."""
+    ends = list(accumulate(map(len, squeezed)))
+    index = min(bisect_right(ends, at), len(ends) - 1)
+    document, within = tokenized[index], at - ends[index] + len(squeezed[index])
+    spaces = [*_places(document.text), len(document.text)][within] - within
+    origin = document.extra[TOKENIZED]
+    return f"{origin.get('file')}:{origin.get('line', 0) + spaces}"

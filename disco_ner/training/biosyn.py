@@ -76,14 +76,14 @@ def train_linker(
 
     with torch.random.fork_rng([where] if where.type == "cuda" else []):
         torch.manual_seed(seed % 2**63)
-        index, pretrained = Index.of(known), load_pretrained(str(encoder))
+        index, pretrained = Index.of(known, folds), load_pretrained(str(encoder))
         dense = DenseIndex(pretrained.tables, len(index.names.texts))
         dense.encoder.transformer.load_state_dict(pretrained.weights)
         run = _Run(replace(index, dense=dense), dense.to(where), sorted(set(_examples(training))))
         accuracies = run.fit(_examples(held_out), epochs, learning_rate)
     if dev is None:
         known.add_mentions(held_out)
-        index = Index.of(known)
+        index = Index.of(known, folds)
     dense.refresh(index.names.texts)
     name = Path(encoder).resolve().name if Path(encoder).is_dir() else str(encoder)
     history = {"encoder": name, "seed": seed, "mentions": len(run.examples), "dev_accuracy": accuracies}

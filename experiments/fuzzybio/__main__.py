@@ -20,6 +20,7 @@ from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.display.reports import markdown
 from disco_ner.evaluation.concepts import concept_scores
 from disco_ner.evaluation.lenient import KINDS, kinds_of, lenient_scores
+from disco_ner.formats.sources import sources_in
 from disco_ner.linking.loading import load_terminology
 from disco_ner.models.base import pick_device
 from disco_ner.training.biosyn import ENCODER
@@ -28,6 +29,8 @@ from experiments.fuzzybio.tagger import Unit, tagged
 from experiments.records import RESULTS, record
 
 log = logging.getLogger("disco_ner.experiments")
+_TAGGER_ENCODER = "distilbert/distilbert-base-cased"
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -71,7 +74,16 @@ class Study:
         def make(folder: Path) -> None:
             train_linker(self.some(training), device=self.device, **self.linking).save_pretrained(folder)
 
-        return Linker.from_pretrained(self._kept("linker", training, self.linking, make), device=self.device)
+        files = (
+            source
+            for path in (*self.linking["terminology"], self.linking["mapping"])
+            if path
+            for source in sources_in(path)
+        )
+        contents = [hashlib.sha256(source.data()).hexdigest() for source in files]
+        return Linker.from_pretrained(
+            self._kept("linker", training, (self.linking, contents), make), device=self.device
+        )
 
     def some(self, indices: Sequence[int]) -> list[Document]:
         return [self.documents[at] for at in indices]
@@ -97,7 +109,7 @@ def main(
     row: Annotated[
         list[str] | None, Option(help="Run only biohd, fuzzybio or two-stage. Repeatable.")
     ] = None,
-    tagger_encoder: str = "distilbert/distilbert-base-cased",
+    tagger_encoder: str = _TAGGER_ENCODER,
     linker_encoder: str = ENCODER,
     terminology: Annotated[
         list[Path] | None, Option(help="Names besides those of the training folds.")
@@ -115,14 +127,33 @@ def main(
     documents = units.load(corpus, data, edition, labels)
     if mapping:
         documents = list(with_concepts_folded(documents, load_terminology(terminology or (), mapping)[1]))
-    name = "-".join(
-        filter(None, [Path(corpus).resolve().stem, edition, labels, f"{folds}-folds" * (folds != 10)])
+    # Runs with other choices are recorded apart.
+    changed = [
+        edition,
+        labels,
+        f"{folds}-folds" * (folds != 10),
+        *sorted(set_ or ()),
+        *(terminology or ()),
+        mapping,
+    ]
+    changed += [
+        encoder for encoder in (tagger_encoder, linker_encoder) if encoder not in (_TAGGER_ENCODER, ENCODER)
+    ]
+    name = "+".join(
+        [Path(corpus).resolve().stem, *(Path(choice).name for choice in changed if choice)]
     ).lower()
     task, linking = (
         tables.task_of(name),
         {"terminology": terminology or (), "mapping": mapping, "encoder": linker_encoder},
     )
-    study = Study(documents, runs / task, tagger_encoder, overrides_from(None, set_), linking, device)
+    study = Study(
+        documents,
+        runs / tables.task_of(name.partition("+")[0]),
+        tagger_encoder,
+        overrides_from(None, set_),
+        linking,
+        device,
+    )
     resolve(None, study.settings)
     kinds = Counter(kind for document in documents for kind in kinds_of(document.entities))
     record(task, "sizes", "all", {kind: kinds[kind] for kind in KINDS}, results)

@@ -35,21 +35,21 @@ def sizes(corpus: str, results: Path) -> Rows:
     yield ["Mentions", *(kind.title() for kind in KINDS)]
     counts = recorded(task_of(corpus), "sizes", results)["all"]
     yield ["Here", *(f"{counts[kind]:,}" for kind in KINDS)]
-    if corpus in _SIZES:
-        yield ["The paper", *(f"{size:,}" for size in _SIZES[corpus])]
+    if published := _SIZES.get(corpus.partition("+")[0]):
+        yield ["The paper", *(f"{size:,}" for size in published)]
 
 
 def extraction(corpus: str, results: Path) -> Rows:
     yield ["Model", "Folds", "Token P", "Token R", "Token F1", *(kind.title() for kind in KINDS)]
     yield from _measured(corpus, results, "extraction")
-    for scheme, figures in zip(ROWS.values(), _EXTRACTION.get(corpus, ()), strict=False):
+    for scheme, figures in zip(ROWS.values(), _EXTRACTION.get(corpus.partition("+")[0], ()), strict=False):
         yield [f"{scheme}, in the paper", 10, *figures]
 
 
 def end_to_end(corpus: str, results: Path) -> Rows:
     yield ["Model", "Folds", "P", "R", "F1", *(kind.title() for kind in KINDS)]
     yield from _measured(corpus, results, "end_to_end")
-    for scheme, figures in zip(ROWS.values(), _END_TO_END.get(corpus, ()), strict=False):
+    for scheme, figures in zip(ROWS.values(), _END_TO_END.get(corpus.partition("+")[0], ()), strict=False):
         yield [f"{scheme}, in the paper", 10, "–", "–", "–", *figures]
 
 

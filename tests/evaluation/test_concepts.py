@@ -47,10 +47,21 @@ def test_a_prediction_serves_one_gold_mention_and_the_best_pairing_is_found():
     assert evaluate(GOLD, parts).concepts.end_to_end == Counts(2, 0, 2)
 
 
-def test_evaluate_links_and_folds_both_sides(cli, files):
-    folder = files({"t.tsv": "7\thip pain\n2\tknee pain\n", "map.tsv": "1\t7\n7\t7\n"})
+def test_only_a_predictions_first_concept_counts():
+    unranked = linked((HIP, "9", "1"))
+    from_zero = linked((HIP, {"id": "1", "rank": 0}, {"id": "9", "rank": 1}))
+    assert [evaluate(GOLD, found).concepts.end_to_end.tp for found in (unranked, from_zero)] == [0, 1]
+
+
+def test_evaluate_links_and_folds_the_gold_as_its_linker_does(cli, files):
+    folder = files({"t.csv": "id,name,parent\n7,hip pain,\n2,knee pain,\n1,coxalgia,7\n", "map.tsv": "7\n"})
     write(GOLD, folder / "gold.jsonl")
-    arguments = ["evaluate", folder / "gold.jsonl", folder / "gold.jsonl", "--terminology", folder / "t.tsv"]
-    for more, right in (([], 1), (["--mapping", folder / "map.tsv"], 2)):
+    write(document(TEXT, HIP, KNEE), folder / "found.jsonl")
+    table, mapping = ["--terminology", folder / "t.csv"], ["--mapping", folder / "map.tsv"]
+    cli("link", *table, *mapping, "--save-index", folder / "index")
+    arguments = ["evaluate", folder / "gold.jsonl", folder / "found.jsonl"]
+    for more, right in ((table, 1), (table + mapping, 2), (["--terminology", folder / "index"], 2)):
         assert json.loads(cli(*arguments, *more, "--json").out)["concepts"]["end_to_end"]["tp"] == right
-    assert all(title in cli(*arguments, "--lenient").out for title in ("end to end", "task B", "any overlap"))
+    assert all(
+        title in cli(*arguments, *table, "--lenient").out for title in ("end to end", "task B", "any overlap")
+    )

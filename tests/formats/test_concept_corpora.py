@@ -62,3 +62,7 @@ def test_psytar_mentions_are_found_in_their_sentences(files, logged):
     ]
     assert (second.id, second.annotated, second.entities) == ("x.1.2", True, ())
     assert "their sentence lacks, left out: 1" in logged.text
+
+
+def test_a_workbook_beside_a_corpus_is_not_opened(files):
+    assert [document.id for document in read(files({"a.txt": "x", "a.ann": "", "meta.xlsx": "?"}))] == ["a"]

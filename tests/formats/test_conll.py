@@ -44,7 +44,7 @@ def test_what_a_tagger_gives_back_is_scored_against_the_original_gold(tagger, tm
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (("hands", "[UNK]"), "Document 2: .* character 18"),
+        (("hands", "[UNK]"), "out.conll:16: .* document 2 at character 18"),
         (("arms\tDI-D\n", ""), "character 34"),
         (("are\tO", "are"), "out.conll:4"),
     ],
@@ -65,3 +65,9 @@ def test_losses_are_reported_and_labels_share_the_column(tmp_path, logged):
 def test_iobes(files):
     (found,) = read(files({"a.conll": "hip B-D\npain E-D\nrash S-D\n"}) / "a.conll")
     assert [entity.text for entity in found.entities] == ["hip pain", "rash"]
+
+
+def test_a_filled_gap_opens_again_after_another_label(tmp_path):
+    entities = [Entity("D", [(0, 4), (16, 20)]), Entity("Grade", [(9, 15)])]
+    lines = written([Document("a", "Legs are mildly sore", entities)], "fuzzybio", tmp_path).split()
+    assert lines[3::2] == ["B-D", "I-D", "B-Grade", "B-D"]

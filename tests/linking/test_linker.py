@@ -47,8 +47,8 @@ def test_scores_ranks_types_and_the_threshold(terms):
     assert ids(linker.with_options(threshold=1).link("hip pain")) == ["1"]
     assert ids(linker.with_options(types="Site, paired").link("hip pain")) == ["3"]
     assert ids(linker.with_options(types="finding,disease", top_k=2).link("cold")) == ["6", "7"]
-    assert ids(linker.with_options(types=["finding"]).link("cold")) == ["7"]
-    with pytest.raises(DiscoError, match="Choose from: disease, finding"):
+    assert ids(linker.with_options(types=["finding"]).with_options(top_k=1).link("cold")) == ["7"]
+    with pytest.raises(DiscoError, match="Choose from: 'disease', 'finding'"):
         linker.with_options(types="drug")
 
 
@@ -155,3 +155,16 @@ def test_biosyn_learns_and_loads_offline(notes, encoder, cli, tmp_path):
     assert (
         evaluate(corpus[:10], read(tmp_path / "b.jsonl")).concepts.end_to_end.f1 == 1
     )  # the held-out names too
+
+
+def test_a_folded_concept_does_not_lend_its_title(terms, files):
+    linker = Linker.from_terminology(terms, mapping=files({"m.csv": "1,M25\n2,M25\n7,6"}) / "m.csv")
+    assert [linker.link(text) for text in ("knee pain", "chill")] == [
+        [{"id": "M25", "score": 1}],
+        [{"id": "6", "name": "Cold", "score": 1}],
+    ]
+
+
+def test_a_sign_is_not_punctuation(files):
+    linker = Linker.from_terminology(files({"a.tsv": "1\tRh+\n2\tRh-\n"}) / "a.tsv")
+    assert [ids(linker.link(text)) for text in ("Rh-", "rh negative", "RH+")] == [["2"], ["2"], ["1"]]

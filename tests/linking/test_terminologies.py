@@ -7,7 +7,7 @@ from tests.samples import workbook, zipped
 
 def loaded(*paths, mapping=None):
     concepts = load_terminology(paths, mapping)[0].concepts
-    return {id: (concept.names, concept.types, concept.parents) for id, concept in concepts.items()}
+    return {id: ([*concept.names, *concept.aliases], concept.types, concept.parents) for id, concept in concepts.items()}
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,8 @@ def test_a_table_as_users_save_it(files, name, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("Diagnosis,SNOMED\nRash,12\n", "a.csv:2: this row has no name"),
+        ("id,name\n", "no rows"),
         ("1,pain\n2\n", "a.csv:2: this row has no name"),
         ("1,pain\n2,pain, left\n", "a.csv:2: this row has 3 cells"),
         ("hip pain,1\n", "a.csv:1: the id is empty or holds a space"),
@@ -143,11 +145,16 @@ def test_a_direct_mapping_beats_a_parent_and_two_parents_decide_nothing(files):
             "t.csv": "id,name,parent\n1,a,\n2,b,\n3,c,1\n4,d,1|2\n",
             "map.tsv": "1\n2\n".replace("\n", "\t\n") + "3\t2\n",
             "twice.tsv": "3\t2\n3\t1\n",
+            "chain.tsv": "3\t2\n2\t1\n",
             "other.tsv": "X:3\n",
         }
     )
     assert load_terminology([folder / "t.csv"], folder / "map.tsv")[1] == {"1": "1", "2": "2", "3": "2"}
-    for name, message in (("twice.tsv", "twice.tsv:2"), ("other.tsv", "none of its ids")):
+    for name, message in (
+        ("twice.tsv", "twice.tsv:2"),
+        ("chain.tsv", "final target"),
+        ("other.tsv", "none of its ids"),
+    ):
         with pytest.raises(DiscoError, match=message):
             load_terminology([folder / "t.csv"], folder / name)
 
@@ -160,3 +167,16 @@ def test_a_corpus_gives_the_mentions_that_have_one_concept(tmp_path):
     write([Document("a", "Ache, both", entities)], tmp_path / "a.jsonl")
     terminology, _ = load_terminology([tmp_path / "a.jsonl"])
     assert (terminology.mentions, terminology.concepts["1"].names) == ({("Ache", "1"): 1}, ["Pain"])
+
+
+def test_every_sheet_and_numbered_synonyms_are_read_and_the_rest_is_reported(files, logged):
+    sheets = {
+        "A": [["Code", "Term"], [1, "a"]],
+        "B": [["Code", "Term", "Synonym 1", "label"], [2, "b", "c", "X"]],
+        "C": [["x"]],
+    }
+    assert loaded(files({"a.xlsx": workbook(sheets)}) / "a.xlsx") == {
+        "1": (["a"], (), ()),
+        "2": (["b", "c"], (), ()),
+    }
+    assert all(unused in logged.text for unused in ("[B]:1 label", "[C]"))

@@ -34,11 +34,11 @@ _NAME = (
         "names",
         "concept name",
         "term",
-        "label",
     ),
     *("str", "snomed fsn", "synonym", "synonyms"),
 )
-_NAME_AT_NEED = ("description", "display", "title", "text", "concept")
+_NAME_AT_NEED = ("label", "description", "display", "title", "text", "concept")
+_FURTHER_NAMES = re.compile(r"(?:name|term|synonym)\d+|(?:abbreviation|acronym|alias)(?:e?s|\d*)")
 _TYPE = ("type", "types", "semantic type", "semantic types", "tui", "sty", "category")
 _PARENT = ("parent", "parents", "parent id")
 _FROM, _TO = ("from", "source", "from id", "source id"), ("to", "target", "to id", "target id")
@@ -48,78 +48,107 @@ _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d+")
 def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) -> None:
     """With no header, the columns are id and name, and then type if there is a third."""
     for source in sources:
-        header, rows = _table(
-            source,
-            notices,
-            lambda row: bool(row.columns(*_ID) and row.columns(*_NAME, *_NAME_AT_NEED)),
-            "id and name",
-        )
-        if header:
-            id, names = (
-                min(header.columns(*_ID)),
-                header.columns(*_NAME) or header.columns(*_NAME_AT_NEED)[:1],
+        tables_here = list(_tables(source, notices, _heads_names, "id and name"))
+        if not sum(_add_rows(header, rows, terminology, notices) for header, rows in tables_here):
+            raise DiscoError(f"{source}: the table has no rows. Write an id and a name on each.")
+
+
+def _heads_names(row: Row) -> bool:
+    return bool(row.columns(*_ID) and row.columns(*_NAME, *_NAME_AT_NEED))
+
+
+def _add_rows(header: Row | None, rows: Iterator[Row], terminology: Terminology, notices: Notices) -> int:
+    id, names, types, parents = 0, [1], [2], []
+    if header:
+        id, names = min(header.columns(*_ID)), header.columns(*_NAME) or header.columns(*_NAME_AT_NEED)[:1]
+        names += [at for at, cell in enumerate(header.cells) if _FURTHER_NAMES.fullmatch(tables.plain(cell))]
+        types, parents = header.columns(*_TYPE), header.columns(*_PARENT)
+        for at, cell in enumerate(header.cells):
+            unused = bool(cell.strip()) and at not in (id, *names, *types, *parents)
+            notices.add(
+                "columns not headed id, name, synonym, type or parent, unused",
+                f"{header.place} {cell.strip()}",
+                unused,
             )
-            types, parents = header.columns(*_TYPE), header.columns(*_PARENT)
-        else:
-            id, names, types, parents = 0, [1], [2], []
-        for row in rows:
-            concept = terminology.concept(_id(row, id))
-            if not (found := _items(row, names)):
-                raise DiscoError(f"{row.place}: this row has no name. Write an id and a name on each row.")
-            for name in found:
-                concept.add_name(name)
-            concept.add_types(_items(row, types))
-            concept.add_parents(_items(row, parents))
+    count = 0
+    for count, row in enumerate(rows, 1):  # noqa: B007
+        concept = terminology.concept(_id(row, id, header))
+        found = _items(row, names)
+        if not found or (not header and not any(map(str.isalpha, found[0])) and row.cell(id).isalpha()):
+            raise DiscoError(
+                f"{row.place}: this row has no name after its id. Add one, or head the columns id and name."
+            )
+        for name in found:
+            concept.add_name(name)
+        concept.add_types(_items(row, types))
+        concept.add_parents(_items(row, parents))
+    return count
 
 
 def read_mapping(source: Source, notices: Notices) -> dict[str, str]:
     """Two columns map ids to ids. A list of ids is a subset, which maps each to itself."""
-    header, rows = _table(
+    (header, rows), *later = _tables(
         source, notices, lambda row: bool(row.columns(*_ID, *_FROM)), "from and to, or id for a subset"
     )
+    for _, more in later:
+        notices.add("rows on a mapping's later sheets, left out", source, sum(1 for _ in more))
     first, second = (
         (min(header.columns(*_FROM) or header.columns(*_ID)), header.column(*_TO)) if header else (0, 1)
     )
+    if header and second is None and header.filled > 1:
+        notices.add("tables taken as a list of ids, since no columns are headed from and to", header.place)
     mapping: dict[str, str] = {}
     for row in rows:
-        id = _id(row, first)
-        target = _id(row, second) if row.cell(second).strip() else id
+        id = _id(row, first, header)
+        target = _id(row, second, header) if row.cell(second).strip() else id
         if mapping.setdefault(id, target) != target:
             raise DiscoError(f"{row.place}: an earlier row maps this id to another. Keep one of the two.")
     if not mapping:
         raise DiscoError(f"{source}: the mapping is empty. Write an id, or two ids, on each row.")
+    if chained := [target for target in mapping.values() if mapping.get(target, target) != target]:
+        raise DiscoError(
+            f"{source}: ids are mapped both to and from {chained[0]}. Map each to its final target."
+        )
     return mapping
 
 
-def _table(
+def _tables(
     source: Source, notices: Notices, is_header: Callable[[Row], bool], columns: str
-) -> tuple[Row | None, Iterator[Row]]:
+) -> Iterator[tuple[Row | None, Iterator[Row]]]:
+    """Each sheet that has such a header, or else the first, as a table with none."""
     if source.suffix in tables.WORKBOOKS:
-        readings = list(tables.sheets(source).values())
-        bare = readings[0]
+        choices = {name: [rows] for name, rows in tables.sheets(source).items()}
+        bare = next(iter(choices.values()))[0]
     else:
         by_delimiter = tables.delimited(source, notices)
         # With no header, the first delimiter shows itself after the first id.
         first = next((character for character in source.head() if character in by_delimiter), ",")
-        readings, bare = list(by_delimiter.values()), by_delimiter[first]
-    if found := tables.under_header(readings, is_header, notices):
-        return found[0], tables.no_wider(*found)
+        choices, bare = {"": list(by_delimiter.values())}, by_delimiter[first]
+    found = {name: tables.under_header(ways, is_header, notices) for name, ways in choices.items()}
+    for at, (name, table) in enumerate(found.items()):
+        if table:
+            yield table[0], tables.no_wider(*table)
+        elif at or any(found.values()):
+            notices.add(f"sheets with no columns headed {columns}, skipped", f"{source}[{name}]")
+        else:
+            yield None, _headless(bare, columns)
+
+
+def _headless(bare: tables.Rows, columns: str) -> Iterator[Row]:
     opening = list(islice(bare(), 2))
     has_digit = [any(map(str.isdigit, row.cell(0))) for row in opening]
     if has_digit == [False, True] or any(len(row.cells) > 3 for row in opening):
         raise DiscoError(f"{opening[0].place}: cannot tell which column is which. Head them {columns}.")
-    return None, tables.no_wider(opening[0], bare()) if opening else iter(())
+    return tables.no_wider(opening[0], bare()) if opening else iter(())
 
 
-def _id(row: Row, column: int | None) -> str:
+def _id(row: Row, column: int | None, header: Row | None) -> str:
     id = row.cell(column).strip()
     if _ROUNDED.fullmatch(id):
         raise DiscoError(f"{row.place}: a spreadsheet has rounded this id. Export the ids again, as text.")
     if len(id.split()) != 1:
-        raise DiscoError(
-            f"{row.place}: the id is empty or holds a space. Correct it, or add a header that "
-            "names the columns."
-        )
+        remedy = "Correct it" if header else "Correct it, or add a header that names the columns"
+        raise DiscoError(f"{row.place}: the id is empty or holds a space. {remedy}.")
     return id
 
 
@@ -128,6 +157,6 @@ def _items(row: Row, columns: Sequence[int]) -> list[str]:
     cells = [row.cell(column) for column in columns]
     if any("\n" in cell.strip() for cell in cells):
         raise DiscoError(
-            f"{row.place}: a cell runs over a line end. Close its quotation mark, or join its lines."
+            f"{row.place}: a cell runs over a line end. Put | between names, or close its quotation mark."
         )
     return [item for cell in cells for item in map(str.strip, cell.split("|")) if item]

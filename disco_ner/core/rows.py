@@ -1,0 +1,34 @@
+"""Entities as flat rows, for tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from disco_ner.core.document import Document
+
+COLUMNS = (
+    "id",
+    "label",
+    "text",
+    "start",
+    "end",
+    "fragments",
+    "score",
+    "concept_id",
+    "concept_name",
+    "attributes",
+)
+
+
+def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
+    """Each row also has the document's other fields. Several concepts have | between them."""
+    for entity in document.entities:
+        concepts = entity.chosen_concepts
+        values = (
+            *(document.id, entity.label, entity.text, entity.start, entity.end),
+            [list(fragment) for fragment in entity.fragments],
+            entity.score,
+            "|".join(str(concept["id"]) for concept in concepts) or None,
+            "|".join(str(concept.get("name") or "") for concept in concepts) or None,
+            dict(entity.attributes),
+        )
+        yield {**document.extra, **dict(zip(COLUMNS, values, strict=True))}

@@ -1,0 +1,118 @@
+"""CSV, TSV and Excel: a note on each row coming in, and an entity on each row going out."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import IO
+
+from disco_ner.core.document import Document
+from disco_ner.core.errors import DiscoError
+from disco_ner.core.rows import COLUMNS, entity_rows
+from disco_ner.formats import tables
+from disco_ner.formats.columns import Columns
+from disco_ner.formats.notices import Notices
+from disco_ner.formats.sources import Source
+from disco_ner.formats.tables import Row
+
+_SUFFIXES = (".csv", ".tsv", ".tab", *tables.WORKBOOKS)
+_FORMULA = ("=", "+", "-", "@")
+
+
+def recognises(source: Source) -> bool:
+    return source.suffix in _SUFFIXES
+
+
+@dataclass(frozen=True)
+class NoteTable:
+    columns: Columns = field(default_factory=Columns)
+
+    def uses(self, source: Source) -> bool:
+        return recognises(source)
+
+    def read(self, sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+        for source in sources:
+            for name, header, rows in self._tables(source, notices):
+                text, id = self.columns.find(header)
+                if all(map(header.columns, COLUMNS[:5])):
+                    raise DiscoError(
+                        f"{source} is a table of entities, without their notes. Use JSONL or Parquet."
+                    )
+                fields = _field_names(header, {text, id})
+                for row in tables.no_wider(header, rows):
+                    own = row.cell(id).strip()
+                    notices.add(
+                        "rows with no id, named by their place", row.place, id is not None and not own
+                    )
+                    extra = {
+                        key: row.cell(at)
+                        for at, key in fields.items()
+                        if header.cells[at].strip() or row.cell(at)
+                    }
+                    yield Document(
+                        own or f"{name}:{row.place.rpartition(':')[2]}", row.cell(text), extra=extra
+                    )
+
+    def _tables(self, source: Source, notices: Notices) -> Iterator[tuple[str, Row, Iterator[Row]]]:
+        """Each table that has a text column, after its name. If none has, the likeliest, to explain why."""
+        if source.suffix in tables.WORKBOOKS:
+            choices = {f"{source.id}[{name}]": [rows] for name, rows in tables.sheets(source).items()}
+        else:
+            choices = {source.id: list(tables.delimited(source, notices).values())}
+        found = {
+            name: tables.under_header(ways, self.columns.head, notices) for name, ways in choices.items()
+        }
+        if not any(found.values()):
+            if not (table := tables.under_header(chain.from_iterable(choices.values()), bool, notices)):
+                raise DiscoError(f"{source}: the table is empty. Add a header and a row for each note.")
+            yield source.id, *table
+        for name, table in found.items():
+            if table:
+                yield name, *table
+            else:
+                notices.add("sheets with no text column, skipped", name)
+
+
+def _field_names(header: Row, taken: set[int | None]) -> dict[int, str]:
+    """A distinct name for each other column, and none that JSONL has a use for."""
+    names: dict[int, str] = {}
+    for at, cell in enumerate(header.cells):
+        if at not in taken:
+            clash = cell.strip() in ("", "id", "text", "entities", "annotated", *names.values())
+            names[at] = f"{cell.strip() or 'column'}_{at + 1}" if clash else cell.strip()
+    return names
+
+
+def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *, delimiter: str) -> None:
+    """The first document's other fields become further columns. The byte-order mark is for Excel."""
+    documents = iter(documents)
+    first = list(islice(documents, 1))
+    header = [*COLUMNS, *(name for document in first for name in document.extra if name not in COLUMNS)]
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, delimiter=delimiter)
+    writer.writerow(map(_cell, header))
+    stream.write(buffer.getvalue().encode("utf-8-sig", "replace"))
+    for document in chain(first, documents):
+        notices.add("documents with no entities, which have no row", document.id, not document.entities)
+        for name in document.extra.keys() - header[len(COLUMNS) :]:
+            notices.add(f'documents with the field "{name}"', document.id)
+        for entity in document.entities:
+            notices.add("entities with other fields", document.id, bool(entity.extra))
+            notices.add(
+                "runners-up among concepts", document.id, len(entity.concepts) - len(entity.chosen_concepts)
+            )
+        buffer.seek(0)
+        buffer.truncate()
+        writer.writerows([_cell(row.get(name)) for name in header] for row in entity_rows(document))
+        stream.write(buffer.getvalue().encode(errors="replace"))
+
+
+def _cell(value: object) -> object:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str) if value else ""
+    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r"))):
+        return f"'{value}"
+    return value

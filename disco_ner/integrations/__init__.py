@@ -1,0 +1,1 @@
+"""The package inside other tools. Each module needs an extra."""

@@ -1,0 +1,75 @@
+"""Entities for a Spark DataFrame of notes."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+
+from disco_ner.core.errors import DiscoError, import_extra
+from disco_ner.formats.parquet import arrow, entities_type, entity_value
+from disco_ner.recognizer import Recognizer
+
+
+class _Shipment:
+    """A model's files. Spark keeps a broadcast value in each worker, and with it the loaded model."""
+
+    def __init__(self, recognizer: Recognizer, device: str) -> None:
+        with TemporaryDirectory() as folder:
+            recognizer.save_pretrained(folder)
+            self._files = {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+        self._device = device
+
+    @cached_property
+    def recognizer(self) -> Recognizer:
+        torch.set_num_threads(1)  # Spark runs a worker for each core
+        with TemporaryDirectory() as folder:
+            for name, content in self._files.items():
+                Path(folder, name).write_bytes(content)
+            return Recognizer.from_pretrained(folder, device=self._device)
+
+
+def add_entities(
+    notes: Any,
+    model: Recognizer | str | Path,
+    *,
+    text_column: str = "text",
+    output_column: str = "entities",
+    device: str = "cpu",
+    settings: Mapping[str, Any] | None = None,
+) -> Any:
+    """The DataFrame with a column that lists each note's entities. A null note gets null.
+
+    The model need only be on the driver. `settings` are those of `Recognizer.from_pretrained`.
+    """
+    types = import_extra("pyspark.sql.types", "spark", "add_entities")
+    conversions = import_extra("pyspark.sql.pandas.types", "spark", "add_entities")
+    texts = [field.name for field in notes.schema if isinstance(field.dataType, types.StringType)]
+    if text_column not in texts:
+        raise DiscoError(
+            f"There is no string column {text_column!r}. Set text_column to one of: {', '.join(texts)}."
+        )
+    if output_column.lower() in map(str.lower, notes.columns):
+        raise DiscoError(f"There is already a column {output_column!r}. Drop it, or set output_column.")
+    if not isinstance(model, Recognizer):
+        model = Recognizer.from_pretrained(model, device="cpu", settings=settings)
+    elif settings:
+        raise DiscoError("settings apply to a model folder. Pass them to Recognizer.from_pretrained instead.")
+    shipment = notes.sparkSession.sparkContext.broadcast(_Shipment(model, device))
+
+    def annotate(batches: Iterator[Any]) -> Iterator[Any]:
+        for batch in batches:
+            # Spark does not check that a string is UTF-8, and one bad byte must not fail the job.
+            stored = batch.column(text_column).cast(arrow().large_binary()).to_pylist()
+            found = shipment.value.recognizer.pipe(
+                text.decode(errors="replace") for text in stored if text is not None
+            )
+            column = [
+                None if text is None else list(map(entity_value, next(found).entities)) for text in stored
+            ]
+            yield batch.append_column(output_column, arrow().array(column, entities_type()))
+
+    added = types.StructField(output_column, conversions.from_arrow_type(entities_type()))
+    return notes.mapInArrow(annotate, types.StructType([*notes.schema, added]))

@@ -1,0 +1,26 @@
+import math
+
+import pytest
+import torch
+
+from disco_ner.core.sentence import Sentence
+from disco_ner.models.side_tasks import LanguageModel, Screen
+from disco_ner.structures.packing import Packing
+
+
+def test_gold_words_pass_a_screen_that_stops_all_others():
+    screen, words = Screen(2, 0.5), torch.zeros(6, 2)
+    assert not screen(words, None)[0].any()
+    passing, _ = screen(words, torch.tensor([[1, 1, 0], [2, 0, 1], [5, 0, 0]]))
+    assert passing.tolist() == [False, True, True, False, False, True]
+
+
+def test_each_direction_guesses_its_next_word_within_the_sentence():
+    model = LanguageModel(1, ["a", "b", "c"])
+    for guesser, chances in zip(model.guessers, ([1, 2, 3, 4], [4, 3, 2, 1]), strict=True):
+        guesser[2].weight.data.zero_()
+        guesser[2].bias.data = torch.tensor(chances).log()
+    rows = model.targets([Sentence(("A", "b")), Sentence(("c", "rare"))])
+    rightwards, leftwards = 0.3 * 0.1, 0.3 * 0.1  # "b" and "rare"; "a" and "c"
+    loss = model(torch.zeros(4, 2), rows, Packing.of([2, 2]))
+    assert loss.item() == pytest.approx(-math.log(rightwards * leftwards))
