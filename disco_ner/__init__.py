@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from disco_ner.evaluation.scores import evaluate
     from disco_ner.formats.reading import read
     from disco_ner.formats.writing import write
+    from disco_ner.integrations.pandas import to_dataframe
     from disco_ner.linker import Linker
     from disco_ner.recognizer import Recognizer
     from disco_ner.training.biosyn import train_linker
@@ -25,6 +26,7 @@ __all__ = [
     "evaluate",
     "read",
     "show",
+    "to_dataframe",
     "train",
     "train_linker",
     "write",
@@ -40,6 +42,7 @@ _HOMES = {
     "evaluate": "evaluation.scores",
     "read": "formats.reading",
     "show": "display.terminal",
+    "to_dataframe": "integrations.pandas",
     "train": "training.train",
     "train_linker": "training.biosyn",
     "write": "formats.writing",

@@ -31,11 +31,14 @@ class Recognizer:
 
     @classmethod
     def from_pretrained(
-        cls, path: str | Path, *, device: str = "auto", settings: Mapping[str, Any] | None = None
+        cls, path: str | Path | None = None, *, device: str = "auto", settings: Mapping[str, Any] | None = None
     ) -> Self:
-        """`settings` may change those that only decoding uses, such as `threshold`."""
+        """The model in a folder, or else the starter model.
+
+        `settings` may change those that only decoding uses, such as `threshold`.
+        """
         where = pick_device(device)
-        network, history = load_model(Path(path), settings)
+        network, history = load_model(path, settings)
         return cls(network.to(where), history)
 
     def save_pretrained(self, path: str | Path) -> None:

@@ -1,30 +1,64 @@
-"""Writing a file or folder so that a failure leaves what was there before."""
+"""Writing a file or folder so that a failure, or a kill at any moment, leaves the old one or the new."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+_DRAFT, _INCOMING = ".draft", ".incoming"
 
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """Give a path to build a file or folder at, and move it to `target` if the block succeeds.
 
-    A folder's entries join those that `target` already has, replacing any of the same name.
+    A folder's entries join those that `target` already has, replacing any of the same name. They arrive
+    together in a hidden folder, where `current` finds any that a kill has kept from moving on.
     """
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    home = target if target.is_dir() else target.parent  # a folder may be a mount of its own
-    with TemporaryDirectory(dir=home, prefix=f".{target.name}.") as scratch:
+    home = _home(target)
+    with TemporaryDirectory(dir=home, prefix=f".{target.name}.", suffix=_DRAFT) as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        moves = (
-            [(entry, target / entry.name) for entry in draft.iterdir()]
-            if home == target
-            else [(draft, target)]
-        )
-        for new, old in moves:
-            if old.exists():
-                shutil.copymode(old, new)  # notes that were private stay so
-            new.replace(old)
+        for file in filter(Path.is_file, draft.iterdir() if home == target else [draft]):
+            with file.open("r+b") as stream:  # or a power cut could leave an empty file in the old one's place
+                os.fsync(stream.fileno())
+        if home == target:
+            _settle(target)
+            draft.rename(target / _INCOMING)
+            _settle(target)
+        else:
+            _replace(draft, target)
+
+
+def current(folder: Path, name: str) -> Path:
+    """Where the latest whole version of a folder has this entry."""
+    return waiting if (waiting := folder / _INCOMING / name).exists() else folder / name
+
+
+def discard_drafts(target: Path) -> None:
+    """Delete what killed runs left half-written."""
+    target = target.resolve()
+    for draft in _home(target).glob(f".{escape(target.name)}.{'?' * 8}{_DRAFT}"):
+        shutil.rmtree(draft)
+
+
+def _home(target: Path) -> Path:
+    return target if target.is_dir() else target.parent  # a folder may be a mount of its own
+
+
+def _settle(folder: Path) -> None:
+    if (incoming := folder / _INCOMING).is_dir():
+        for entry in list(incoming.iterdir()):
+            _replace(entry, folder / entry.name)
+        incoming.rmdir()
+
+
+def _replace(new: Path, old: Path) -> None:
+    if old.exists():
+        shutil.copymode(old, new)  # notes that were private stay so
+    new.replace(old)

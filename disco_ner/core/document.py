@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from html import escape
 from operator import index
 from os import PathLike
 from typing import Any
 
 from disco_ner.core.errors import DiscoError
+from disco_ner.core.limits import text_problem
+from disco_ner.core.picture import STYLE, Mark, colour_of, picture
 
 Fragment = tuple[int, int]
 """A half-open range of code points."""
@@ -61,6 +64,13 @@ class Entity:
         """What makes two entities of one document the same, and the order they are kept in."""
         return tuple(self.fragments), self.label
 
+    @property
+    def caption(self) -> str:
+        """Its label, score and concepts, for a reader."""
+        concepts = " + ".join(f"{c['id']} {c.get('name') or ''}".strip() for c in self.chosen_concepts)
+        score = "" if self.score is None else f" {self.score:.2f}"
+        return self.label + score + (f" → {concepts}" if concepts else "")
+
 
 class _NotGiven(tuple[Entity, ...]):
     """No entities were given, which is not the same as an empty list."""
@@ -84,17 +94,32 @@ class Document:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
+        if problem := text_problem(self.text):
+            raise DiscoError(f"Document {self.id}: {problem}")
         distinct: dict[tuple[tuple[Fragment, ...], str], Entity] = {}
         for entity in self.entities:
             if problem := fragment_problem(self.text, entity.fragments):
                 raise DiscoError(f"Document {self.id}: {problem}. Correct the entity's offsets.")
             fragments = canonical_fragments(self.text, entity.fragments)
-            entity = replace(entity, fragments=fragments, text=quote(self.text, fragments))
+            words = quote(self.text, fragments)
+            if (fragments, words) != (entity.fragments, entity.text):
+                entity = replace(entity, fragments=fragments, text=words)
             twin = distinct.get(entity.key)
             distinct[entity.key] = entity if twin is None else _fuse(twin, entity)
         annotated = bool(distinct) or (self.annotated and self.entities is not _NOT_GIVEN)
         object.__setattr__(self, "annotated", annotated)
         object.__setattr__(self, "entities", tuple(distinct[key] for key in sorted(distinct)))
+
+    def _repr_html_(self) -> str:
+        """What Jupyter shows."""
+        return f"<style>{STYLE}</style>{drawn(self)}"
+
+
+def drawn(document: Document) -> str:
+    """The document as HTML, under its id."""
+    marks = [Mark(e.fragments, e.label, f"{e.text}: {e.caption}", colour_of(e.label)) for e in document.entities]
+    count = f"{len(marks):,} {'entity' if len(marks) == 1 else 'entities'}"
+    return f"<h2>{escape(document.id)} <small>{count}</small></h2>\n{picture(document.text, marks)}\n"
 
 
 def each_document(given: Iterable[Document] | Document) -> Iterator[Document]:

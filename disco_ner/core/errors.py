@@ -26,7 +26,7 @@ def import_extra(module: str, extra: str, need: str) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise DiscoError(
-            f'{need} needs the extra "{extra}". In a clone of disco-ner, run: pip install ".[{extra}]"'
+            f'{need} needs the extra "{extra}". Run: pip install "disco-ner[{extra}]"'
         ) from None
 
 

@@ -17,6 +17,7 @@ COLUMNS = (
     "concept_name",
     "attributes",
 )
+_FORMULA = ("=", "+", "-", "@")
 
 
 def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
@@ -32,3 +33,10 @@ def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
             dict(entity.attributes),
         )
         yield {**document.extra, **dict(zip(COLUMNS, values, strict=True))}
+
+
+def inert(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r"))):
+        return f"'{value}"
+    return value

@@ -70,9 +70,7 @@ def _dots(gap: str) -> str:
 
 
 def _caption(entity: Entity) -> str:
-    concepts = " + ".join(f"{c['id']} {c.get('name') or ''}".strip() for c in entity.chosen_concepts)
-    score = "" if entity.score is None else f" {entity.score:.2f}"
-    return _printable(entity.label + score + (f" → {concepts}" if concepts else ""))
+    return _printable(entity.caption)
 
 
 def _printable(text: str) -> str:

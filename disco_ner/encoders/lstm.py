@@ -8,6 +8,11 @@ from torch import Tensor, nn
 from disco_ner.structures.packing import Packing
 
 
+def tanh(values: Tensor) -> Tensor:
+    """On AMD processors torch's own is about five times as slow as this."""
+    return 2 * (2 * values).sigmoid() - 1
+
+
 class SentenceLSTM(nn.Module):
     """Two one-way LSTMs with the padding always last, where it can affect no token.
 
@@ -76,5 +81,5 @@ class RunLSTM(nn.Module):
             write, forget, read, content = gates.sigmoid().chunk(4, -1)
             update = write * (2 * content - 1)  # a tanh of half the input, from the same sigmoid
             cell = update if cell is None else torch.addcmul(update, forget, cell)
-            states.append(read * cell.tanh())
+            states.append(read * tanh(cell))
         return states

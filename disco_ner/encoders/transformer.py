@@ -44,8 +44,7 @@ def load_pretrained(name: str) -> Pretrained:
     except Exception as error:  # a damaged download raises whatever its parser does
         raise DiscoError(
             f"Cannot load the encoder {name} ({str(error).strip().partition(chr(10))[0][:200]}). Set "
-            "transformer to a "
-            "model on the Hugging Face hub, or to a folder with its weights and tokeniser."
+            "transformer to a model on the Hugging Face hub, or to a folder with its weights and tokeniser."
         ) from None
     finally:
         library.logging.set_verbosity(verbosity)
@@ -72,7 +71,9 @@ class TransformerEncoder(Encoder):
         from tokenizers import Tokenizer
 
         described = json.loads(tables["transformer"][0])
-        configuration = library.AutoConfig.for_model(**described["configuration"])
+        # Such a key can name a kernel on the hub, which transformers would fetch and run.
+        inert = {k: v for k, v in described["configuration"].items() if not k.endswith("_implementation")}
+        configuration = library.AutoConfig.for_model(**inert)
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
         self.width = configuration.hidden_size
         self.dropout = nn.Dropout(dropout)

@@ -42,18 +42,20 @@ def read(
     """`amend` may add to a document's annotations, which it gets under their ids."""
     texts = {source.id: source for source in sources if source.suffix != ".ann"}
     annotations = {source.id: source for source in sources if source.suffix == ".ann"}
-    for id, source in annotations.items():
-        if id not in texts:
+    for id in sorted(annotations.keys() - texts.keys()):
+        with notices.one_document():
+            source = annotations[id]
             raise DiscoError(
                 f"{source}: its text, {source.path.stem}.txt, is missing. Put it beside this file."
             )
     for id, source in texts.items():
-        text = source.text(notices)
-        if id in annotations:
-            found = amend(id, _annotations(annotations[id], notices))
-            yield document_from(id, text, list(found.values()), notices)
-        else:
-            yield Document(id, text, annotated=False)
+        with notices.one_document():
+            text = source.text(notices)
+            if id in annotations:
+                found = amend(id, _annotations(annotations[id], notices))
+                yield document_from(id, text, list(found.values()), notices)
+            else:
+                yield Document(id, text, annotated=False)
 
 
 def _annotations(source: Source, notices: Notices) -> dict[str, Annotation]:

@@ -12,10 +12,11 @@ _ID = ("id", "note id", "row id", "doc id", "document id", "report id")
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user named, if anything."""
+    """What the user named, if anything. `relation` is the one that joins fragments in Label Studio."""
 
     text: str | None = None
     id: str | None = None
+    relation: str | None = None
 
     def head(self, row: Row) -> bool:
         """Whether this row names the text's column."""

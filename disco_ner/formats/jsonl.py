@@ -9,32 +9,25 @@ from disco_ner.core.document import Document, Entity
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.offsets import Annotation, document_from
+from disco_ner.formats.records import LINE_SUFFIXES, SUFFIXES, parsed
 from disco_ner.formats.sources import Source
-
-_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def recognises(source: Source) -> bool:
-    if source.suffix in _SUFFIXES:
+    if source.suffix in LINE_SUFFIXES:
         return True
     return source.suffix in ("", ".json") and source.head().lstrip().startswith(("{", "[{"))
 
 
 def uses(source: Source) -> bool:
-    return source.suffix in (*_SUFFIXES, ".json")
+    return source.suffix in SUFFIXES
 
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
         for place, line in source.lines(notices):
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                column = f" at column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-                raise DiscoError(
-                    f"{place}: broken JSON{column}. Put one whole JSON object on each line, in no array."
-                ) from None
-            yield document_of(record, f"{source.id}:{place.rpartition(':')[2]}", place, notices)
+            with notices.one_document():
+                yield document_of(parsed(line, place), f"{source.id}:{place.rpartition(':')[2]}", place, notices)
 
 
 def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:

@@ -2,6 +2,10 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from disco_ner.core.errors import DiscoError
 
 log = logging.getLogger(__name__)
 
@@ -9,7 +13,8 @@ _PLACES_SHOWN = 3
 
 
 class Notices:
-    def __init__(self) -> None:
+    def __init__(self, on_error: Callable[[DiscoError], object] | None = None) -> None:
+        self._on_error = on_error
         self._counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = defaultdict(list)
         self._latest: dict[str, str] = {}
@@ -25,6 +30,16 @@ class Notices:
         """As `add`, for a file that may be opened several times running."""
         self.add(kind, place, self._latest.get(kind) != str(place))
         self._latest[kind] = str(place)
+
+    @contextmanager
+    def one_document(self) -> Iterator[None]:
+        """An error in the block goes to `on_error`, if there is one, and reading goes on after it."""
+        try:
+            yield
+        except DiscoError as error:
+            if self._on_error is None:
+                raise
+            self._on_error(error)
 
     def report(self, title: str) -> None:
         lines = []

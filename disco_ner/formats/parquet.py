@@ -67,24 +67,25 @@ class Reader:
 
     def read(self, sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
         for source in sources:
-            rows = _rows(source)
+            rows = rows_of(source)
             names = next(rows)
             text, id = self.columns.find(Row(str(source), names))
             for number, row in enumerate(rows, 1):
-                place, values = f"{source}:{number}", list(row.values())
-                notices.add("null texts, taken as empty", place, values[text] is None)
-                others = {n: v for at, (n, v) in enumerate(row.items()) if at not in (text, id)}
-                record = _restored(
-                    {f"{n}_column" if n in ("id", "text") else n: v for n, v in others.items()}, place
-                )
-                if isinstance(record.get("entities"), list):
-                    record["entities"] = [_restored(entity, place) for entity in record["entities"]]
-                record["text"] = "" if values[text] is None else values[text]
-                record["id"] = None if id is None or values[id] is None else str(values[id])
-                yield jsonl.document_of(record, f"{source.id}:{number}", place, notices)
+                with notices.one_document():
+                    place, values = f"{source}:{number}", list(row.values())
+                    notices.add("null texts, taken as empty", place, values[text] is None)
+                    others = {n: v for at, (n, v) in enumerate(row.items()) if at not in (text, id)}
+                    record = _restored(
+                        {f"{n}_column" if n in ("id", "text") else n: v for n, v in others.items()}, place
+                    )
+                    if isinstance(record.get("entities"), list):
+                        record["entities"] = [_restored(entity, place) for entity in record["entities"]]
+                    record["text"] = "" if values[text] is None else values[text]
+                    record["id"] = None if id is None or values[id] is None else str(values[id])
+                    yield jsonl.document_of(record, f"{source.id}:{number}", place, notices)
 
 
-def _rows(source: Source) -> Iterator[Any]:
+def rows_of(source: Source) -> Iterator[Any]:
     """The names of the columns, and then each row."""
     pa, parquet = arrow(), arrow("pyarrow.parquet")
     try:
@@ -146,8 +147,7 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) ->
             except (UnicodeError, pa.ArrowException, OverflowError):
                 raise DiscoError(
                     f"A document from {group[0].id} to {group[-1].id} has broken Unicode, or a "
-                    "number that Parquet "
-                    "cannot hold. Write JSONL."
+                    "number that Parquet cannot hold. Write JSONL."
                 ) from None
 
 

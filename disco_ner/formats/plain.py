@@ -13,4 +13,5 @@ def uses(source: Source) -> bool:
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
-        yield Document(source.id, source.text(notices), annotated=False)
+        with notices.one_document():
+            yield Document(source.id, source.text(notices), annotated=False)

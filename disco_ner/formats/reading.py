@@ -7,7 +7,7 @@ from typing import Protocol
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats import brat, cadec, conll, inline, jsonl, parquet, plain, psytar, share, sheets, tac
+from disco_ner.formats import bigbio, bioc, brat, cadec, conll, inline, jsonl, label_studio, parquet, plain, psytar, share, sheets, tac
 from disco_ner.formats.columns import Columns
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source, sources_in
@@ -33,17 +33,25 @@ READERS: Mapping[str, Reader] = {
     "psytar": psytar,
     "table": sheets.NoteTable(),
     "parquet": parquet.Reader(),
+    "bioc": bioc,
+    "bigbio": bigbio,
+    "label-studio": label_studio.Reader(),
 }
 _WITH_COLUMNS: Mapping[str, Callable[[Columns], Reader]] = {
     "table": sheets.NoteTable,
     "parquet": parquet.Reader,
+    "label-studio": label_studio.Reader,
 }
 _READ_AS = {
     "share-single": "share",
+    "bioc-json": "bioc",
     **dict.fromkeys(("csv", "tsv", "excel", "xlsx"), "table"),
     **dict.fromkeys(conll.SCHEMES, "conll"),
 }
-_RECOGNISERS = {
+_RECOGNISERS = {  # a file is of the first format that recognises it
+    "bigbio": bigbio.recognises,
+    "bioc": bioc.recognises,
+    "label-studio": label_studio.recognises,
     "jsonl": jsonl.recognises,
     "brat": brat.recognises,
     "tac": tac.recognises,
@@ -63,9 +71,10 @@ class Corpus:
     sources: Sequence[Source]
     skipped: Sequence[Source] = ()
     columns: Columns = field(default_factory=Columns)
+    on_error: Callable[[DiscoError], object] | None = None
 
     def __iter__(self) -> Iterator[Document]:
-        notices = Notices()
+        notices = Notices(self.on_error)
         for source in self.skipped:
             notices.add(f"files that are not part of a {self.format} corpus, skipped", source)
         reader = (
@@ -85,14 +94,23 @@ def read(
     encoding: str | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
+    relation: str | None = None,
+    on_error: Callable[[DiscoError], object] | None = None,
 ) -> Corpus:
-    """The documents of a file, a folder, an archive or `-`. The format is detected unless given."""
+    """The documents of a file, a folder, an archive or `-`. The format is detected unless given.
+
+    With `on_error`, a bad document is skipped, and its error is passed to that function.
+    """
+    if not (on_error is None or callable(on_error)):
+        raise DiscoError("on_error must be a function that takes the error, such as print.")
     corpus = _corpus(path, format, encoding, bool(text_column or id_column))
     if (text_column or id_column) and corpus.format not in _WITH_COLUMNS:
         raise DiscoError(
             f"{path} is {corpus.format}, which has no columns. Leave out --text-column and --id-column."
         )
-    return replace(corpus, columns=Columns(text_column, id_column))
+    if relation and corpus.format != "label-studio":
+        raise DiscoError(f"{path} is {corpus.format}, not Label Studio's export. Leave out --relation.")
+    return replace(corpus, columns=Columns(text_column, id_column, relation), on_error=on_error)
 
 
 def _corpus(path: str | Path, format: str | None, encoding: str | None, has_columns: bool) -> Corpus:
@@ -131,13 +149,16 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
         return "psytar"
     found: dict[str, Source] = {}
     with_ann = {source.id for source in sources if brat.recognises(source)}
-    for name, recognises in _RECOGNISERS.items():
-        # Among other files, a .json file is more likely to be metadata than the corpus.
-        candidates = (s for s in sources if len(sources) == 1 or s.suffix not in ("", ".json"))
-        if example := next(
-            (s for s in candidates if (name == "brat" or s.id not in with_ann) and recognises(s)), None
-        ):
-            found[name] = example
+    seen = set()
+    for source in sources:
+        if source.suffix in seen or (source.id in with_ann and not brat.recognises(source)):
+            continue
+        name = next((name for name, recognises in _RECOGNISERS.items() if recognises(source)), None)
+        # Among other files, a .json file that no tool's shape marks out is more likely to be metadata.
+        doubtful = source.suffix == "" or (source.suffix, name) == (".json", "jsonl")
+        if name and (len(sources) == 1 or not doubtful):
+            found.setdefault(name, source)
+            seen.add(source.suffix)
     if len(found) > 1:
         examples = ", ".join(f"{name} ({source.path})" for name, source in found.items())
         raise DiscoError(f"{path}: this holds more than one format: {examples}. Choose one with --from.")

@@ -50,20 +50,21 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 f"{found[0].place}: the report that this names is missing. Add it to the corpus."
             )
     for id, copies in sorted(files.items()):
-        texts = {source.text(notices): source for source in copies}
-        if len(texts) > 1 and "" in texts:  # a gold file with no lines, under its report's name
-            notices.add("empty annotation files, taken to mean no entities", texts.pop(""))
-            annotations.setdefault(id, [])
-        if len(texts) > 1:
-            first, second, *_ = texts.values()
-            raise DiscoError(f"{first} and {second} are different texts of one report. Remove one.")
-        ((text, source),) = texts.items()
-        name = names.get(id, source.path.name)
-        extra = {} if name == f"{id}.txt" else {_REPORT_FIELD: name}
-        if id in annotations:
-            yield document_from(id, text, annotations[id], notices, extra=extra)
-        else:
-            yield Document(id, text, annotated=False, extra=extra)
+        with notices.one_document():
+            texts = {source.text(notices): source for source in copies}
+            if len(texts) > 1 and "" in texts:  # a gold file with no lines, under its report's name
+                notices.add("empty annotation files, taken to mean no entities", texts.pop(""))
+                annotations.setdefault(id, [])
+            if len(texts) > 1:
+                first, second, *_ = texts.values()
+                raise DiscoError(f"{first} and {second} are different texts of one report. Remove one.")
+            ((text, source),) = texts.items()
+            name = names.get(id, source.path.name)
+            extra = {} if name == f"{id}.txt" else {_REPORT_FIELD: name}
+            if id in annotations:
+                yield document_from(id, text, annotations[id], notices, extra=extra)
+            else:
+                yield Document(id, text, annotated=False, extra=extra)
 
 
 def _annotations(source: Source, notices: Notices) -> list[tuple[str, list[Annotation]]]:

@@ -10,7 +10,7 @@ from typing import IO
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
-from disco_ner.core.rows import COLUMNS, entity_rows
+from disco_ner.core.rows import COLUMNS, entity_rows, inert
 from disco_ner.formats import tables
 from disco_ner.formats.columns import Columns
 from disco_ner.formats.notices import Notices
@@ -18,7 +18,6 @@ from disco_ner.formats.sources import Source
 from disco_ner.formats.tables import Row
 
 _SUFFIXES = (".csv", ".tsv", ".tab", *tables.WORKBOOKS)
-_FORMULA = ("=", "+", "-", "@")
 
 
 def recognises(source: Source) -> bool:
@@ -41,7 +40,7 @@ class NoteTable:
                         f"{source} is a table of entities, without their notes. Use JSONL or Parquet."
                     )
                 fields = _field_names(header, {text, id})
-                for row in tables.no_wider(header, rows):
+                for row in tables.no_wider(header, rows, notices):
                     own = row.cell(id).strip()
                     notices.add(
                         "rows with no id, named by their place", row.place, id is not None and not own
@@ -51,9 +50,10 @@ class NoteTable:
                         for at, key in fields.items()
                         if header.cells[at].strip() or row.cell(at)
                     }
-                    yield Document(
-                        own or f"{name}:{row.place.rpartition(':')[2]}", row.cell(text), extra=extra
-                    )
+                    with notices.one_document():
+                        yield Document(
+                            own or f"{name}:{row.place.rpartition(':')[2]}", row.cell(text), extra=extra
+                        )
 
     def _tables(self, source: Source, notices: Notices) -> Iterator[tuple[str, Row, Iterator[Row]]]:
         """Each table that has a text column, after its name. If none has, the likeliest, to explain why."""
@@ -110,9 +110,6 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *,
 
 
 def _cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False, default=str) if value else ""
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
-    return value
+    return inert(value)

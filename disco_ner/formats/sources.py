@@ -3,26 +3,23 @@
 import io
 import re
 import sys
-import tarfile
-import weakref
-import zipfile
-import zlib
+import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from bs4 import UnicodeDammit
 
+from disco_ner.core import limits
 from disco_ner.core.errors import DiscoError
+from disco_ner.formats import archives
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.streams import Pipe
 
-_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _ARCHIVE_DEPTH = 4
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, NotImplementedError, RuntimeError)
 _HEAD_BYTES = 1 << 16
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -35,6 +32,7 @@ class Source:
     path: PurePosixPath
     open: Callable[[], IO[bytes]]
     encoding: str | None = None
+    in_archive: bool = False
 
     def __str__(self) -> str:
         return self.name
@@ -48,12 +46,21 @@ class Source:
         return str(self.path.with_suffix(""))
 
     def data(self) -> bytes:
-        with _unpacking(self.name), self.open() as stream:
-            return stream.read()
+        data = bytearray()
+        with self._reading(), self.open() as stream:
+            for block in iter(partial(stream.read, 1 << 20), b""):
+                data += block
+                if len(data) > limits.BYTES_AT_ONCE:
+                    raise DiscoError(
+                        f"{self}: a file of this kind may have {limits.BYTES_AT_ONCE:,} bytes. Part it, or "
+                        "use JSONL, CSV or Parquet, which have no such limit."
+                    )
+        return bytes(data)
 
     def seekable(self) -> IO[bytes]:
         """The file, which the caller closes. Only a pipe is read into memory for this."""
-        stream = self.open()
+        with self._reading():
+            stream = self.open()
         return stream if stream.seekable() else io.BytesIO(stream.read())
 
     def text(self, notices: Notices) -> str:
@@ -79,9 +86,13 @@ class Source:
         encoding = self._decode(self._first_lines())[1]
         self._note(encoding, notices)
         number = 0
-        with _unpacking(self.name), io.TextIOWrapper(self.open(), encoding, newline="") as stream:
+        with self._reading(), io.TextIOWrapper(self.open(), encoding, newline="") as stream:
             try:
-                for number, line in enumerate(stream, 1):
+                for number, line in enumerate(iter(partial(stream.readline, limits.LINE + 1), ""), 1):
+                    if len(line) > limits.LINE:
+                        raise DiscoError(
+                            f"{self}:{number}: a line may have {limits.LINE:,} characters. Part this one."
+                        )
                     yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError:
                 raise DiscoError(
@@ -89,9 +100,12 @@ class Source:
                     "Name its encoding with --encoding, such as cp1252."
                 ) from None
 
+    def _reading(self) -> AbstractContextManager[None]:
+        return archives.unpacking(self.name) if self.in_archive else nullcontext()
+
     def _first_lines(self) -> bytes:
-        with _unpacking(self.name), self.open() as stream:
-            lines = b"".join(stream.readlines(_HEAD_BYTES))
+        with self._reading(), self.open() as stream:
+            lines = stream.read(_HEAD_BYTES) + stream.readline(limits.LINE)
         # Drop half a UTF-16 line end.
         return lines.removesuffix(b"\n") if len(lines) % 2 else lines
 
@@ -121,7 +135,7 @@ def split_lines(text: str) -> list[str]:
 def sources_in(location: str | Path, encoding: str | None = None, *, unpack: bool = False) -> list[Source]:
     """The files of a file, folder, archive or `-`, in order of path, less hidden ones.
 
-    With `unpack`, archives inside it are opened too. Nothing is ever extracted to disk.
+    With `unpack`, archives inside it are opened too.
     """
     if str(location) == "-":
         return [
@@ -144,7 +158,7 @@ def sources_in(location: str | Path, encoding: str | None = None, *, unpack: boo
 
 
 def is_archive(source: Source) -> bool:
-    return bool(_ARCHIVE.search(source.path.name))
+    return archives.is_archive(source.path.name)
 
 
 def _opener(file: Path) -> Callable[[], IO[bytes]]:
@@ -167,29 +181,13 @@ def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 
 
 def _members(archive: Source, under: PurePosixPath) -> Iterator[Source]:
-    openers: dict[str, Callable[[], IO[bytes]]] = {}
-    with _unpacking(archive.name):
-        stream = archive.seekable()
-        if archive.suffix == ".zip":
-            zipped = zipfile.ZipFile(stream)
-            weakref.finalize(zipped, stream.close)
-            openers = {i.filename: partial(zipped.open, i) for i in zipped.infolist() if not i.is_dir()}
-        else:
-            with stream, tarfile.open(fileobj=stream) as tar:
-                for member in tar:
-                    if member.isfile() and (content := tar.extractfile(member)):
-                        openers[member.name] = partial(io.BytesIO, content.read())
-    for name, opener in openers.items():
-        parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".", "..")]
+    seen = set()
+    for stored, opener in archives.members(archive.name, archive.seekable()):
+        name = unicodedata.normalize("NFC", replace(archive, encoding=None)._decode(stored, leniently=True)[0])
+        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
         if parts and not any(map(_hidden, parts)):
-            yield Source(f"{archive}/{'/'.join(parts)}", under.joinpath(*parts), opener, archive.encoding)
-
-
-@contextmanager
-def _unpacking(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE:
-        raise DiscoError(
-            f"{name}: the archive is damaged or encrypted. Download it again, or unpack it yourself."
-        ) from None
+            place = f"{archive}/{'/'.join(parts)}"
+            if parts in seen:
+                raise DiscoError(f"{place}: the archive holds two files of this name. Make it again with one.")
+            seen.add(parts)
+            yield Source(place, under.joinpath(*parts), opener, archive.encoding, in_archive=True)

@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
+from zipfile import ZipFile
 
+from disco_ner.core import limits
 from disco_ner.core.errors import DiscoError, import_extra
+from disco_ner.formats.archives import check_expansion
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _DELIMITERS = ",\t;|"
 _TITLE_ROWS = 20  # the header is looked for among this many
-_LONGEST_CELL = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,18 @@ def plain(name: str) -> str:
 
 def _workbook(source: Source) -> Any:
     library = import_extra("openpyxl", "excel", f"Reading {source}")
+    data = source.data()
     with _damage_reported(source):
-        return library.load_workbook(io.BytesIO(source.data()), read_only=True, data_only=True)
+        check_expansion(source.name, len(data), sum(m.file_size for m in ZipFile(io.BytesIO(data)).infolist()))
+        return library.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
 
 
 @contextmanager
 def _damage_reported(source: Source) -> Iterator[None]:
     try:
         yield
+    except DiscoError:
+        raise
     except Exception:  # a damaged workbook raises whatever its zip or XML parser does
         raise DiscoError(f"{source}: this is not an Excel workbook. Save it again as .xlsx or CSV.") from None
 
@@ -99,7 +105,7 @@ def delimited(source: Source, notices: Notices) -> dict[str, Rows]:
 
 
 def _rows(source: Source, delimiter: str, notices: Notices) -> Iterator[Row]:
-    csv.field_size_limit(_LONGEST_CELL)
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.CHARACTERS))
     ended = False
 
     def lines() -> Iterator[str]:
@@ -108,14 +114,18 @@ def _rows(source: Source, delimiter: str, notices: Notices) -> Iterator[Row]:
         ended = True
 
     reader, number = csv.reader(lines(), delimiter=delimiter), 1
-    for cells in reader:
-        if ended:
-            raise _Unclosed(
-                f"{source}:{number}: a quotation mark opens a cell and is never closed. Close it."
-            )
-        if (row := Row(f"{source}:{number}", cells)).filled:
-            yield row
-        number = reader.line_num + 1
+    try:
+        for cells in reader:
+            if ended:
+                raise csv.Error
+            if (row := Row(f"{source}:{number}", cells)).filled:
+                yield row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise _Unclosed(
+            f"{source}:{number}: a quotation mark opens a cell and is never closed, or the cell passes the "
+            f"limit of {limits.CHARACTERS:,} characters. Close it."
+        ) from None
 
 
 class _Unclosed(DiscoError):
@@ -129,12 +139,13 @@ def _opening(rows: Rows) -> Iterator[Row]:
         return
 
 
-def no_wider(header: Row, rows: Iterable[Row]) -> Iterator[Row]:
+def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row]:
     """A cell with no header is the sign of a delimiter inside a cell, which has cut that cell short."""
     for row in rows:
-        if any(cell.strip() for cell in row.cells[len(header.cells) :]):
-            raise DiscoError(
-                f"{row.place}: this row has {len(row.cells)} cells, and the header {len(header.cells)}. "
-                "Name every column, and put quotation marks round any cell that holds the delimiter."
-            )
-        yield row
+        with notices.one_document():
+            if any(cell.strip() for cell in row.cells[len(header.cells) :]):
+                raise DiscoError(
+                    f"{row.place}: this row has {len(row.cells)} cells, and the header {len(header.cells)}. "
+                    "Name every column, and put quotation marks round any cell that holds the delimiter."
+                )
+            yield row

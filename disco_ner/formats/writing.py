@@ -10,7 +10,7 @@ from typing import IO
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats import brat, cadec, conll, jsonl, parquet, share, sheets
+from disco_ner.formats import bioc_writing, brat, cadec, conll, html, jsonl, parquet, share, sheets
 from disco_ner.formats.notices import Notices
 
 _FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None]] = {
@@ -25,6 +25,9 @@ _FILE_WRITERS: Mapping[str, Callable[[Iterable[Document], IO[bytes], Notices], N
     "csv": partial(sheets.write, delimiter=","),
     "tsv": partial(sheets.write, delimiter="\t"),
     "parquet": parquet.write,
+    "html": html.write,
+    "bioc": bioc_writing.write_xml,
+    "bioc-json": bioc_writing.write_json,
     **{scheme: partial(conll.write, scheme=scheme) for scheme in conll.SCHEMES},
 }
 WRITERS = (*_FILE_WRITERS, *_FOLDER_WRITERS)
@@ -37,6 +40,10 @@ _BY_SUFFIX = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".parquet": "parquet",
+    ".html": "html",
+    ".htm": "html",
+    ".xml": "bioc",
+    ".bioc": "bioc",
     ".conll": "bio",
     ".bio": "bio",
 }
@@ -58,7 +65,7 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
         raise DiscoError(f"{path} would hold {format}, and be taken for JSONL. Give it another extension.")
     notices = Notices()
     if format in _FILE_WRITERS:
-        with _stream(None if to_stdout else target) as stream:
+        with output_stream(None if to_stdout else target) as stream:
             _FILE_WRITERS[format](documents, stream, notices)
     elif to_stdout:
         raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
@@ -72,7 +79,8 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
 
 
 @contextmanager
-def _stream(target: Path | None) -> Iterator[IO[bytes]]:
+def output_stream(target: Path | None) -> Iterator[IO[bytes]]:
+    """A file that appears once it is whole, or else standard output."""
     if target is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()

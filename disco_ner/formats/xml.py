@@ -3,6 +3,7 @@
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from disco_ner.core import limits
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
@@ -13,15 +14,26 @@ PLACE = "{disco-ner}place"
 
 def parse(source: Source, notices: Notices) -> Element:
     builder, parser = TreeBuilder(), expat.ParserCreate()
+    depth = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        builder.start(tag, {**attributes, PLACE: f"{source}:{parser.CurrentLineNumber}"})
+        nonlocal depth
+        place, depth = f"{source}:{parser.CurrentLineNumber}", depth + 1
+        if depth > limits.NESTING:
+            raise DiscoError(f"{place}: elements may nest {limits.NESTING} deep. Flatten these.")
+        builder.start(tag, {**attributes, PLACE: place})
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
 
     def refuse(*_: object) -> None:
         raise DiscoError(f"{source}:{parser.CurrentLineNumber}: XML entities are not expanded. Remove them.")
 
-    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
+    parser.SkippedEntityHandler = refuse  # or one that an unread DTD declares would vanish, and shift offsets
     try:
         parser.Parse(source.text(notices), True)
     except expat.ExpatError as error:

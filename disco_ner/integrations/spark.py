@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 
 from disco_ner.core.errors import DiscoError, import_extra
 from disco_ner.formats.parquet import arrow, entities_type, entity_value
+from disco_ner.integrations.packing import packed, unpacked
 from disco_ner.recognizer import Recognizer
 
 
@@ -17,23 +17,17 @@ class _Shipment:
     """A model's files. Spark keeps a broadcast value in each worker, and with it the loaded model."""
 
     def __init__(self, recognizer: Recognizer, device: str) -> None:
-        with TemporaryDirectory() as folder:
-            recognizer.save_pretrained(folder)
-            self._files = {file.name: file.read_bytes() for file in Path(folder).iterdir()}
-        self._device = device
+        self._files, self._device = packed(recognizer), device
 
     @cached_property
     def recognizer(self) -> Recognizer:
         torch.set_num_threads(1)  # Spark runs a worker for each core
-        with TemporaryDirectory() as folder:
-            for name, content in self._files.items():
-                Path(folder, name).write_bytes(content)
-            return Recognizer.from_pretrained(folder, device=self._device)
+        return unpacked(self._files, self._device)
 
 
 def add_entities(
     notes: Any,
-    model: Recognizer | str | Path,
+    model: Recognizer | str | Path | None = None,
     *,
     text_column: str = "text",
     output_column: str = "entities",
@@ -42,7 +36,8 @@ def add_entities(
 ) -> Any:
     """The DataFrame with a column that lists each note's entities. A null note gets null.
 
-    The model need only be on the driver. `settings` are those of `Recognizer.from_pretrained`.
+    The model, the starter unless given, need only be on the driver.
+    `settings` are those of `Recognizer.from_pretrained`.
     """
     types = import_extra("pyspark.sql.types", "spark", "add_entities")
     conversions = import_extra("pyspark.sql.pandas.types", "spark", "add_entities")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -93,10 +94,17 @@ class Network(nn.Module, ABC):
         self.eval()
         found: list[list[Mention]] = [[] for _ in sentences]
         for indices in by_length(sentences, _BATCH_TOKENS[self.device.type]):
-            batch = self.collate([sentences[index] for index in indices], gold=False)
-            for index, mentions in zip(indices, self.decode(batch), strict=True):
+            for index, mentions in zip(indices, self._decoded([sentences[i] for i in indices]), strict=True):
                 found[index] = sorted(mentions)
         return found
+
+    def _decoded(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+        """A batch that the GPU has no room for is halved."""
+        with suppress(torch.cuda.OutOfMemoryError):  # leaving the block frees the failed attempt's tensors
+            return self.decode(self.collate(sentences, gold=False))
+        if not (half := len(sentences) // 2):
+            raise DiscoError("The GPU has no room for even one sentence. Free its memory, or use --device cpu.")
+        return self._decoded(sentences[:half]) + self._decoded(sentences[half:])
 
 
 def by_length(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from disco_ner.config import Settings
-from disco_ner.encoders.lstm import RunLSTM
+from disco_ner.encoders.lstm import RunLSTM, tanh
 from disco_ner.encoders.spans import Spans
 from disco_ner.structures.candidates import Segments
 
@@ -64,7 +64,7 @@ class Neighbours(nn.Module):
                 .index_add(0, side[:, 0], spoken)
                 .index_add(0, side[:, 1], spoken * distinct)
             )
-            heard += [(sums.index_select(0, place) - spoken).tanh() for place in side.unbind(1)]
+            heard += [tanh(sums.index_select(0, place) - spoken) for place in side.unbind(1)]
         return logits + self.verdict(torch.cat([messages, *heard], 1)).squeeze(1)
 
 
@@ -94,7 +94,7 @@ class EntityMerger(nn.Module):
             state = state.relu()
             logits.append(self.scores(state).gather(1, segments.label[table[:, :1]]).squeeze(1))
             if self.neighbours:
-                messages.append(self.neighbours.message(state).tanh())
+                messages.append(tanh(self.neighbours.message(state)))
         first_look = torch.cat(logits)
         if not self.neighbours:
             return [first_look]

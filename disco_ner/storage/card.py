@@ -5,8 +5,11 @@ from typing import Any
 
 from disco_ner.config import Settings
 
+CURVES = "curves.svg"
+
 
 def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
+    """`notes` in the history are further lines, such as credit to the sources."""
     scores = [
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
         for name, row in history["dev_scores"].items()
@@ -41,6 +44,9 @@ def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) 
             "|---|---|---|---|",
             *scores,
             "",
+            f"![The loss and dev F1 of each epoch]({CURVES})",
+            "",
+            *history.get("notes", ()),
             "## Privacy and limits",
             "",
             *privacy,

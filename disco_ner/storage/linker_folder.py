@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from scipy import sparse
 
-from disco_ner.core.atomic import staged
+from disco_ner.core.atomic import current, staged
 from disco_ner.core.errors import DiscoError
 from disco_ner.linking.index import Index
 from disco_ner.linking.names import Names
 from disco_ner.linking.sparse import SparseIndex
+from disco_ner.storage.damage import reported_as
 
 FORMAT_VERSION = 1
 CONFIG, NAMES, ARRAYS, CARD = "linker.json", "names.json", "linker.safetensors", "README.md"
@@ -31,12 +31,12 @@ It is not a medical device.
 
 
 def is_linker(folder: Path) -> bool:
-    return (folder / CONFIG).is_file()
+    return current(folder, CONFIG).is_file()
 
 
 def check_destination(folder: Path, *, trained: bool) -> None:
     """A linker may replace a linker, unless that would lose one that was trained."""
-    if is_linker(folder) and not trained and b'"encoder"' in (folder / CONFIG).read_bytes():
+    if is_linker(folder) and not trained and b'"encoder"' in current(folder, CONFIG).read_bytes():
         raise DiscoError(f"{folder} holds a trained linker, which an index would replace. Name a new folder.")
     if folder.exists() and not is_linker(folder) and (folder.is_file() or any(folder.iterdir())):
         raise DiscoError(f"{folder} is already there and is not a disco-ner linker. Name a new folder.")
@@ -68,14 +68,15 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
     if not is_linker(folder):
         raise DiscoError(
             f"{folder}: there is no linker here ({CONFIG} is missing). Make one with disco-ner "
-            "train-linker, or "
-            "link --save-index."
+            "train-linker, or link --save-index."
         )
-    try:
-        stored = json.loads((folder / CONFIG).read_bytes())
+    with reported_as(
+        f"{folder}: this is not a whole disco-ner linker. Copy {CONFIG}, {NAMES} and {ARRAYS} again, together."
+    ):
+        stored = json.loads(current(folder, CONFIG).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise DiscoError(f"{folder}: a newer disco-ner saved this linker. Upgrade disco-ner to load it.")
-        lists, arrays = json.loads((folder / NAMES).read_bytes()), load_file(folder / ARRAYS)
+        lists, arrays = json.loads(current(folder, NAMES).read_bytes()), load_file(current(folder, ARRAYS))
         tables, folds = lists.pop("encoder"), lists.pop("folds")
         names = Names(starts=arrays["starts"], owners=arrays["owners"], **lists)
         parts = tuple(arrays[f"sparse/{part}"] for part in ("data", "indices", "indptr"))
@@ -94,16 +95,3 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
         weights = {k.removeprefix("dense/"): torch.from_numpy(v) for k, v in arrays.items() if "dense/" in k}
         dense.load_state_dict(weights, assign=True)
         return Index(names, SparseIndex(postings), folds, dense.to(pick_device(device))), stored["training"]
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-        FileNotFoundError,
-        SafetensorError,
-    ):
-        raise DiscoError(
-            f"{folder}: this is not a whole disco-ner linker. Copy {CONFIG}, {NAMES} and "
-            f"{ARRAYS} again, together."
-        ) from None

@@ -12,8 +12,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from disco_ner import config
-from disco_ner.core.atomic import staged
+from disco_ner.core.atomic import discard_drafts, staged
 from disco_ner.core.errors import DiscoError
+from disco_ner.storage.damage import reported_as
 from disco_ner.training.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -46,10 +47,17 @@ class Checkpoint:
             f"{g}/{name}": t.detach().cpu().contiguous() for g in groups for name, t in groups[g].items()
         }
         with staged(self.path) as draft:
-            save_file(tensors, draft, metadata={"run": json.dumps(record)})
+            try:
+                save_file(tensors, draft, metadata={"run": json.dumps(record)})
+            except SafetensorError as error:
+                raise DiscoError(
+                    f"{self.path}: cannot be written ({error}). Free some space, and repeat the command "
+                    "with --resume."
+                ) from None
 
     def start(self, resume: bool) -> tuple[Progress, Groups]:
         """Where to go on from, which for a fresh run is nothing."""
+        discard_drafts(self.path)
         if not self.path.exists():
             if resume:
                 log.info("There is no checkpoint at %s, so training starts from the beginning.", self.path)
@@ -79,11 +87,9 @@ class Checkpoint:
         return progress, groups
 
     def _record(self) -> tuple[dict[str, Any], config.Settings, Progress]:
-        try:
+        with reported_as(f"{self.path}: the checkpoint is damaged. Delete it to start again."):
             with safe_open(self.path, "pt") as file:
                 record = json.loads(file.metadata()["run"])
             if record["format_version"] > FORMAT_VERSION:
                 raise DiscoError(f"{self.path}: a newer disco-ner wrote this checkpoint. Upgrade disco-ner.")
             return record, config.validate(record["settings"]), Progress.from_list(record["epochs"])
-        except (SafetensorError, ValueError, KeyError, TypeError):
-            raise DiscoError(f"{self.path}: the checkpoint is damaged. Delete it to start again.") from None

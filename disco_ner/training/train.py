@@ -52,7 +52,7 @@ def train(
     """
     if init is not None and preset is not None:
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")
-    parent, origin = (None, {}) if init is None else load_model(Path(init))
+    parent, origin = (None, {}) if init is None else load_model(init)
     chosen = config.for_fine_tuning(parent.settings, settings) if parent else config.resolve(preset, settings)
     where = pick_device(device)
     if resume and checkpoint is None:
@@ -71,10 +71,8 @@ def train(
         )
         try:
             progress = fit(_learner(chosen)(network, data.sentences), tuner, seed, state, resume)
-        except KeyboardInterrupt:
-            if state and state.path.exists():
-                log.warning("Stopped. Repeat the command with --resume to go on from the last whole epoch.")
-            raise
+        except torch.cuda.OutOfMemoryError:
+            raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
         counts = tuner.finish(keep_segment_threshold="segment_threshold" in (settings or {}))
 
     kept = replace(

@@ -1,0 +1,20 @@
+"""Entities as a DataFrame."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from disco_ner.core.document import Document, each_document
+from disco_ner.core.errors import import_extra
+from disco_ner.core.rows import COLUMNS, entity_rows, inert
+
+
+def to_dataframe(documents: Iterable[Document] | Document, *, escape_formulas: bool = True) -> Any:
+    """A row for each entity, with the columns of a CSV file.
+
+    Text that `to_excel` or `to_csv` would hand a spreadsheet as a formula gets an apostrophe before it.
+    """
+    pandas = import_extra("pandas", "pandas", "to_dataframe")
+    rows = [row for document in each_document(documents) for row in entity_rows(document)]
+    if escape_formulas:
+        rows = [{inert(name): inert(value) for name, value in row.items()} for row in rows]
+    return pandas.DataFrame(rows, columns=list(dict.fromkeys([*COLUMNS, *(n for row in rows for n in row)])))

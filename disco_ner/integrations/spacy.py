@@ -1,0 +1,94 @@
+"""The spaCy component "disco_ner". spaCy finds this module through an entry point."""
+
+import multiprocessing
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+
+import disco_ner
+from disco_ner.core.document import Entity
+
+if TYPE_CHECKING:
+    from disco_ner.recognizer import Recognizer
+
+
+@Language.factory(
+    "disco_ner",
+    default_config={"model": None, "threshold": None, "device": "cpu", "spans_key": "disco_ner"},
+    assigns=["doc.spans"],
+)
+def make_component(
+    nlp: Language, name: str, model: str | None, threshold: float | None, device: str, spans_key: str
+) -> "DiscoComponent":
+    return DiscoComponent(model, threshold, device, spans_key)
+
+
+def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
+    """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`."""
+    return [doc.spans[key] for key in doc.spans[spans_key].attrs["entities"]]
+
+
+class DiscoComponent:
+    """Entity N is the span group "KEY/N". The group "KEY" has each distinct fragment, for other components."""
+
+    def __init__(self, model: str | None, threshold: float | None, device: str, spans_key: str) -> None:
+        self._model, self._device, self._key = model, device, spans_key
+        self._settings = {} if threshold is None else {"threshold": threshold}
+
+    @cached_property
+    def recognizer(self) -> "Recognizer":
+        """Loaded on first use: a saved pipeline holds its own copy, and the named folder may be gone."""
+        return disco_ner.Recognizer.from_pretrained(self._model, device=self._device, settings=self._settings)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        if multiprocessing.parent_process():
+            import torch
+
+            torch.set_num_threads(1)  # under n_process; a forked copy of torch's thread pool would hang
+        docs = iter(docs)
+        while batch := list(islice(docs, batch_size)):
+            for doc, found in zip(batch, self.recognizer.pipe(doc.text for doc in batch), strict=True):
+                yield self._marked(doc, found.entities)
+
+    def _marked(self, doc: Doc, found: Iterable[Entity]) -> Doc:
+        for key in [key for key in doc.spans if key.startswith(f"{self._key}/")]:
+            del doc.spans[key]
+        keys, distinct = [], {}
+        for number, entity in enumerate(found):
+            ranges = (doc.char_span(a, b, entity.label, alignment_mode="expand") for a, b in entity.fragments)
+            spans = {(span.start, span.end, span.label): span for span in ranges if span is not None}
+            fragments = [list(fragment) for fragment in entity.fragments]
+            attrs = {"label": entity.label, "text": entity.text, "score": entity.score, "fragments": fragments}
+            keys.append(key := f"{self._key}/{number}")
+            doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(spans.values()))
+            distinct |= spans
+        fragments_in_order = [distinct[place] for place in sorted(distinct)]
+        doc.spans[self._key] = SpanGroup(doc, name=self._key, attrs={"entities": keys}, spans=fragments_in_order)
+        return doc
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.recognizer.save_pretrained(path)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.recognizer = disco_ner.Recognizer.from_pretrained(path, device=self._device, settings=self._settings)
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        from disco_ner.integrations.packing import packed
+
+        return srsly.msgpack_dumps(packed(self.recognizer))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        from disco_ner.integrations.packing import unpacked
+
+        self.recognizer = unpacked(srsly.msgpack_loads(data), self._device)
+        return self
