@@ -8,6 +8,7 @@ CADEC ?= $(DATA)/CADEC.v2.zip
 CADEC_SPLIT ?= $(DATA)/cadec-split
 TAC ?= $(DATA)/tac2017adr
 CHIA ?= $(DATA)/chia
+MACCROBAT ?= $(DATA)/maccrobat
 
 PRESET ?= paper
 DEVICE ?= auto
@@ -35,7 +36,7 @@ OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choos
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench starter $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -45,7 +46,7 @@ $(VENV)/installed: setup.cfg constraints.txt
 	touch $@
 
 demo: install
-	@$(VENV)/bin/python -m experiments.demo $(call path,$(RUNS)/demo)
+	@$(VENV)/bin/python -m experiments.demo
 
 test: install
 	$(VENV)/bin/python -m pytest
@@ -77,3 +78,8 @@ link-cadec: install
 
 bench-linker: install
 	@$(VENV)/bin/python -m experiments.linking speed $(results)
+
+starter: install
+	@$(VENV)/bin/python -m experiments.starter --tac $(call path,$(TAC)) --chia $(call path,$(CHIA)) \
+		--maccrobat $(call path,$(MACCROBAT)) --device $(DEVICE) --runs $(call path,$(RUNS)) $(results) \
+		$(if $(call on,$(DEV_ONLY)),--dev-only)

@@ -54,6 +54,7 @@ class Settings(BaseModel):
     neighbours: bool = False
     predicted_segments: bool = False
     shared_parts: bool = False
+    discontinuous_weight: float = Field(1.0, gt=0)
     screen: float = Field(0.0, ge=0, lt=1)
     segment_threshold: float = Field(0.0, ge=0, lt=1)
     threshold: float | None = Field(None, ge=0, le=1)
@@ -110,6 +111,7 @@ class Settings(BaseModel):
             "transformer_learning_rate frozen_layers": self.encoder == "transformer",
             "tagger lexicon clusters min_feature_count feature_l2": features,
             "max_segment_length coverage predicted_segments segment_threshold": two_stage,
+            "discontinuous_weight": two_stage,
             "span_hidden entity_hidden gap_features neighbours shared_parts screen": two_stage
             and not features,
             "shared_encoder language_model": two_stage and lstm,
@@ -129,6 +131,7 @@ _IMPROVED = {
     "neighbours": True,
     "predicted_segments": True,
     "shared_parts": True,
+    "discontinuous_weight": 3.0,
     "screen": 0.02,
     "segment_threshold": 0.05,
 }
@@ -139,9 +142,9 @@ _TRANSFORMER = {
     "l2": 0.0,
     "clip": 1.0,
     "warmup": 0.1,
-    "averaging": 1.0,
-    "epochs": 10,
-    "patience": 10,
+    "transformer_learning_rate": 5e-5,
+    "frozen_layers": 0,
+    "epochs": 6,
 }
 _LBFGS = {"encoder": "features", "epochs": 15, "patience": 3}
 

@@ -31,7 +31,11 @@ class Recognizer:
 
     @classmethod
     def from_pretrained(
-        cls, path: str | Path | None = None, *, device: str = "auto", settings: Mapping[str, Any] | None = None
+        cls,
+        path: str | Path | None = None,
+        *,
+        device: str = "auto",
+        settings: Mapping[str, Any] | None = None,
     ) -> Self:
         """The model in a folder, or else the starter model.
 

@@ -35,7 +35,7 @@ def accuracy(
     results: Results = RESULTS,
 ) -> None:
     """Link the gold mentions that have one SNOMED CT code. The only names are the training set's mentions."""
-    splits = open_corpora.cadec(data, cadec_split)
+    splits = open_corpora.cadec(data, cadec_split, labels=None)
     train = [_with_bare_codes(document) for document in splits.train]
     seen = {clean(entity.text) for document in train for entity in document.entities}
     for name, make in (
@@ -62,13 +62,14 @@ def _with_bare_codes(document: Document) -> Document:
 
 
 def _shares(linker: Linker, documents: Sequence[Document], seen: set[str]) -> dict[str, Share]:
-    shares = dict.fromkeys(("all", "unseen"), Share())
+    shares = dict.fromkeys(("all", "unseen", "ADR", "unseen ADR"), Share())
     bare = [replace(d, entities=[replace(e, concepts=()) for e in d.entities]) for d in documents]
     for gold, linked in zip(documents, linker.pipe(bare), strict=True):
         for truth, guess in zip(gold.entities, linked.entities, strict=True):
             share = Share(int([c["id"] for c in guess.concepts] == [truth.concepts[0]["id"]]), 1)
-            shares["all"] += share
-            shares["unseen"] += Share() if clean(truth.text) in seen else share
+            new, reaction = clean(truth.text) not in seen, truth.label == "ADR"
+            for name, belongs in zip(shares, (True, new, reaction, new and reaction), strict=True):
+                shares[name] += share if belongs else Share()
     return shares
 
 

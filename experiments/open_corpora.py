@@ -1,5 +1,6 @@
 """CADEC, TAC and Chia, with the labels and splits that the results use."""
 
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from disco_ner import DiscoError, Document, read
@@ -18,9 +19,9 @@ def cadec_posts(release: Path) -> list[Document]:
     return list(read(release))
 
 
-def cadec(release: Path, lists: Path) -> Splits:
-    """Adverse reactions only, in the split of Dai et al. 2020."""
-    documents = list(LabelChoice.parse("ADR").apply(cadec_posts(release)))
+def cadec(release: Path, lists: Path, labels: str | None = "ADR") -> Splits:
+    """In the split of Dai et al. 2020, who use only the adverse reactions."""
+    documents = list(LabelChoice.parse(labels).apply(cadec_posts(release)))
     _require(
         lists / "train.id",
         "Get train.id, dev.id and test.id from github.com/dainlp/acl2020-transition-discontinuous-ner "
@@ -54,8 +55,18 @@ def chia(release: Path) -> Splits:
     def trial(document: Document) -> str:
         return PurePosixPath(document.id).name.partition("_")[0]
 
-    index = {name: number % 10 for number, name in enumerate(sorted(set(map(trial, documents))))}
-    train, dev, test = ([d for d in documents if index[trial(d)] in part] for part in (range(8), [8], [9]))
+    return _in_tenths(documents, trial)
+
+
+def maccrobat(release: Path) -> Splits:
+    """Split as Chia is, by document."""
+    _require(release, "Get MACCROBAT (doi 10.6084/m9.figshare.9764942) and pass MACCROBAT=DIR.")
+    return _in_tenths(list(read(release)), lambda document: document.id)
+
+
+def _in_tenths(documents: list[Document], group: Callable[[Document], str]) -> Splits:
+    index = {name: number % 10 for number, name in enumerate(sorted(set(map(group, documents))))}
+    train, dev, test = ([d for d in documents if index[group(d)] in part] for part in (range(8), [8], [9]))
     return Splits(train, dev, test)
 
 

@@ -11,7 +11,7 @@ from hypothesis import settings
 import disco_ner
 from disco_ner.cli.app import main
 from disco_ner.text.tokens import words_of
-from experiments.demo import invented_notes
+from tests.invented import invented_notes
 from tests.samples import TINY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from disco_ner import DiscoError, Document, Entity, Recognizer, evaluate
-from experiments.demo import invented_notes
+from tests.invented import invented_notes
 
 
 def test_it_finds_shared_and_parted_words_in_new_notes(recognizer):

@@ -9,13 +9,13 @@ from disco_ner import __version__
 from disco_ner.cli.corpus_commands import convert, inspect, split
 from disco_ner.cli.linking_commands import link, train_linker
 from disco_ner.cli.model_commands import embeddings, predict, train
-from disco_ner.cli.running import run
+from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
 
 # A decorated traceback would print local variables, and so clinical text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (train, predict, evaluate, compare, link, train_linker, convert, inspect, split, embeddings):
-    app.command()(command)
+    app.command()(in_one_line(command))
 
 
 @app.callback(invoke_without_command=True)

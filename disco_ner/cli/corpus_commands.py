@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from disco_ner import config as configuration
 from disco_ner.cli import options
-from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.core import corpus as corpora
 from disco_ner.core.atomic import staged
 from disco_ner.core.corpus import LabelChoice
@@ -35,12 +35,17 @@ def convert(
     ids: Annotated[Path | None, Option(help="Keep only the documents listed here, one id a line.")] = None,
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
+    relation: Annotated[str | None, Option(help="The Label Studio relation that joins fragments.")] = None,
     encoding: options.Encoding = None,
+    on_error: options.OnError = "stop",
 ) -> None:
     """Change a corpus's format, or view it."""
     check_output(output, [*inputs, ids])
-    documents = LabelChoice.parse(labels).apply(read_all(inputs, from_, encoding, text_column, id_column))
-    deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
+    columns = {"text_column": text_column, "id_column": id_column, "relation": relation}
+    with bad_documents(on_error) as skip:
+        everything = read_all(inputs, from_, encoding=encoding, on_error=skip, **columns)
+        documents = LabelChoice.parse(labels).apply(everything)
+        deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
 
 
 def inspect(

@@ -2,12 +2,15 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
+from disco_ner.cli.running import SKIPPED_SOME, stop
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 from disco_ner.display.terminal import show
@@ -17,17 +20,24 @@ from disco_ner.formats.writing import write
 log = logging.getLogger(__name__)
 
 
-def read_all(
-    paths: Sequence[str],
-    format: str | None,
-    encoding: str | None,
-    text_column: str | None = None,
-    id_column: str | None = None,
-) -> Iterator[Document]:
+@contextmanager
+def bad_documents(choice: str) -> Iterator[Callable[[DiscoError], None] | None]:
+    """What `--on-error` means for `read`. A block that skipped any ends the command with its own status."""
+    skipped = 0
+
+    def skip(error: DiscoError) -> None:
+        nonlocal skipped
+        skipped += 1
+        log.warning("Skipped %s", error)
+
+    yield skip if choice == "skip" else None
+    if skipped:
+        stop(f"Bad documents skipped, as listed above: {skipped:,}. The rest are written.", SKIPPED_SOME)
+
+
+def read_all(paths: Sequence[str], format: str | None, **reading: Any) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
-    corpora = [
-        read(path, format, encoding=encoding, text_column=text_column, id_column=id_column) for path in paths
-    ]
+    corpora = [read(path, format, **reading) for path in paths]
     # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.
     partners = {source.name for corpus in corpora if corpus.format != "text" for source in corpus.sources}
     corpora = [corpus for corpus in corpora if corpus.format != "text" or corpus.name not in partners]

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.reading import read
 
@@ -51,6 +51,7 @@ def link(
     device: options.Device = "auto",
     from_: options.From = None,
     encoding: options.Encoding = None,
+    on_error: options.OnError = "stop",
 ) -> None:
     """Give concepts to the entities that a corpus already has."""
     from disco_ner.storage.linker_folder import check_destination
@@ -61,20 +62,21 @@ def link(
         check_output(target, [*(inputs or ()), *(terminology or ()), mapping])
     if save_index:
         check_destination(save_index, trained=False)
-    documents = read_all(inputs or (), from_, encoding)
-    linker = load_linker(
-        terminology, mapping, device, encoding, top_k=top_k, threshold=threshold, types=types, split=split
-    )
-    assert linker
-    if save_index:
-        linker.save_pretrained(save_index)
-        log.info(
-            "Saved the index. Use it with --terminology %s, and give any --types, --threshold "
-            "or --top-k then.",
-            save_index,
+    with bad_documents(on_error) as skip:
+        documents = read_all(inputs or (), from_, encoding=encoding, on_error=skip)
+        linker = load_linker(
+            terminology, mapping, device, encoding, top_k=top_k, threshold=threshold, types=types, split=split
         )
-    if inputs:
-        deliver(linker.pipe(documents), output, to)
+        assert linker
+        if save_index:
+            linker.save_pretrained(save_index)
+            log.info(
+                "Saved the index. Use it with --terminology %s, and give any --types, --threshold "
+                "or --top-k then.",
+                save_index,
+            )
+        if inputs:
+            deliver(linker.pipe(documents), output, to)
 
 
 def train_linker(

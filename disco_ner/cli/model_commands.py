@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +12,15 @@ from typer import Argument, Option
 import disco_ner
 from disco_ner import config as configuration
 from disco_ner.cli import options
-from disco_ner.cli.documents import check_output, deliver, read_all
+from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+from disco_ner.cli.journal import Journal
 from disco_ner.cli.linking_commands import load_linker
-from disco_ner.core.atomic import staged
+from disco_ner.core.atomic import current, staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.reading import read
+from disco_ner.formats.writing import is_stream
+from disco_ner.storage.location import CONFIG, located
 from disco_ner.text.layout import Layout
 
 log = logging.getLogger(__name__)
@@ -25,7 +29,7 @@ _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
 
 
 def load_recognizer(
-    folder: Path, device: str, assignments: list[str] | None = None, threshold: float | None = None
+    folder: Path | None, device: str, assignments: list[str] | None = None, threshold: float | None = None
 ) -> "disco_ner.Recognizer":
     changes = configuration.overrides_from(None, assignments) | (
         {} if threshold is None else {"threshold": threshold}
@@ -38,7 +42,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
     preset: options.Preset = None,
-    init: Annotated[Path | None, Option(help="A trained model to start from, in place of a preset.")] = None,
+    init: Annotated[Path | None, Option(help="A model folder, or starter, to go on from.")] = None,
     config: options.Config = None,
     set_: options.Set = None,
     labels: options.Labels = None,
@@ -50,7 +54,7 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model on an annotated corpus."""
-    from disco_ner.storage.folder import CONFIG, check_destination
+    from disco_ner.storage.folder import check_destination
 
     check_output(output, [corpus, dev, init])
     check_destination(output)
@@ -76,7 +80,7 @@ def train(
 def predict(
     inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
     text: Annotated[list[str] | None, Option(help="A text to read, in place of files. Repeatable.")] = None,
-    model: Annotated[Path | None, Option(help="A model folder.")] = None,
+    model: Annotated[Path | None, Option(help="A model folder. Without it, the starter model.")] = None,
     output: options.Output = None,
     to: options.To = None,
     threshold: options.Threshold = None,
@@ -93,32 +97,39 @@ def predict(
     text_column: options.TextColumn = None,
     id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
+    on_error: options.OnError = "stop",
+    resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.journal.")] = False,
 ) -> None:
     """Find the entities in new text, and with --terminology their concepts."""
     if bool(inputs) == bool(text):
         raise DiscoError("Give either inputs (- for standard input) or --text.")
-    if model is None:
-        raise DiscoError("Name a model with --model. Make one with disco-ner train.")
     for number, path in enumerate(inputs or (), 1):
         if " " in path and not os.path.exists(path):  # noqa: PTH110  (Path.exists fails on a long name)
             raise DiscoError(
                 f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
             )
     check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model])
-    typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
-    documents = read_all(inputs, from_, encoding, text_column, id_column) if inputs else typed
-    found = load_recognizer(model, device, set_, threshold).pipe(documents, jobs=jobs)
-    linker = load_linker(
-        terminology,
-        mapping,
-        device,
-        encoding,
-        top_k=top_k,
-        threshold=link_threshold,
-        types=types,
-        split=split,
-    )
-    deliver(linker.pipe(found) if linker else found, output, to)
+    to_disk = output is not None and output != "-" and not is_stream(Path(output))
+    if resume and not to_disk:
+        raise DiscoError("--resume goes on with a run that writes to a file or folder. Name it with -o.")
+    with bad_documents(on_error) as skip:
+        typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
+        columns = {"text_column": text_column, "id_column": id_column}
+        documents = read_all(inputs, from_, encoding=encoding, on_error=skip, **columns) if inputs else typed
+        recognizer = load_recognizer(model, device, set_, threshold)
+        linking = {"top_k": top_k, "threshold": link_threshold, "types": types, "split": split}
+        linker = load_linker(terminology, mapping, device, encoding, **linking)
+
+        def annotate(waiting: Iterable[Document]) -> Iterable[Document]:
+            found = recognizer.pipe(waiting, jobs=jobs)
+            return linker.pipe(found) if linker else found
+
+        if not (output and to_disk):
+            deliver(annotate(documents), output, to)
+            return
+        run = (current(located(model), CONFIG).read_bytes(), set_, threshold, terminology, mapping, linking)
+        with Journal(Path(output), run, resume) as journal:
+            deliver(journal.through(annotate, documents), output, to)
 
 
 def embeddings(
@@ -142,7 +153,9 @@ def embeddings(
         raise DiscoError(f"{output} is a folder. Name a file, such as {output / 'vectors.bin'}.")
     layouts = (
         Layout(document, _LONGEST_SENTENCE)
-        for document in read_all(inputs, from_, encoding, text_column, id_column)
+        for document in read_all(
+            inputs, from_, encoding=encoding, text_column=text_column, id_column=id_column
+        )
     )
     # Interned, a token costs only a pointer.
     sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]

@@ -1,7 +1,7 @@
 """The options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -30,6 +30,10 @@ Labels = Annotated[str | None, Option(help="A,B keeps only those labels; OLD=NEW
 IfUnannotated = Annotated[
     Unannotated,
     Option("--unannotated", help="What to do with a document that has no annotation file or field."),
+]
+OnError = Annotated[
+    Literal["stop", "skip"],
+    Option(help="With skip, a bad document is listed and left out, and the exit status is 3."),
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]

@@ -1,12 +1,20 @@
 """Running a command: messages go to standard error, and a user's mistake is one line."""
 
+import errno
 import logging
+import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import Any, NoReturn
 
 from disco_ner.core.errors import DiscoError
+
+FAILED, SKIPPED_SOME, INTERRUPTED, PIPE_CLOSED = 1, 3, 130, 141
+"""Exit statuses. Typer gives 2 for a wrong flag."""
 
 
 class _Formatter(logging.Formatter):
@@ -30,16 +38,49 @@ def _messages_on_stderr() -> Iterator[None]:
 
 
 def run(command: Callable[[], object]) -> None:
-    with _messages_on_stderr():
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    try:
+        with _messages_on_stderr():
+            in_one_line(command)()
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def in_one_line(command: Callable[..., object]) -> Callable[..., None]:
+    """Each command is wrapped too, since Typer would end in silence on Ctrl-C or a closed pipe."""
+
+    @wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        resumable = "resume" in arguments and arguments["output"] not in (None, "-")
+        again = " Repeat the command with --resume to go on." if resumable else ""
         try:
-            command()
+            command(**arguments)
+            sys.stdout.flush()
         except DiscoError as error:
-            message = str(error)
+            stop(f"Error: {error}", FAILED)
+        except KeyboardInterrupt:
+            stop(f"Interrupted.{again}", INTERRUPTED)
+        except MemoryError:
+            stop(f"Error: there is not enough memory. Free some, or lower any --jobs.{again}", FAILED)
         except OSError as error:
-            message = (
-                f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
-            )
-        else:
-            return
-    print(f"Error: {message}", file=sys.stderr)
-    raise SystemExit(1)
+            if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                place = f"{error.filename}: " if error.filename else ""
+                stop(f"Error: {place}{error.strerror or error}.", FAILED)
+            _abandon_standard_output()
+            if error.errno == errno.EPIPE:
+                stop("Stopped: the pipe was closed before all of the output was written.", PIPE_CLOSED)
+            place = arguments.get("output") or "the output"
+            stop(f"Error: cannot write {place}: {error.strerror}. Free some space.{again}", FAILED)
+
+    return wrapped
+
+
+def stop(line: str, status: int) -> NoReturn:
+    print(line, file=sys.stderr)
+    raise SystemExit(status) from None
+
+
+def _abandon_standard_output() -> None:
+    """Or Python would fail again in flushing it at exit."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -8,14 +8,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 from disco_ner.cli import options
+from disco_ner.cli.documents import check_output
 from disco_ner.cli.linking_commands import load_linker
 from disco_ner.cli.model_commands import load_recognizer
 from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.core.errors import DiscoError
+from disco_ner.display.mistakes_page import mistakes_page
 from disco_ner.display.reports import comparison_table, markdown, print_lenient, print_scores, print_table
 from disco_ner.evaluation import comparison, scores
 from disco_ner.evaluation.mistakes import mistakes, tally
 from disco_ner.formats.reading import read
+from disco_ner.formats.writing import output_stream
+from disco_ner.storage.location import is_model
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +27,13 @@ log = logging.getLogger(__name__)
 def evaluate(
     gold: options.Corpus,
     predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
-    model: Annotated[Path | None, Option(help="A model to run on the gold's texts instead.")] = None,
+    model: Annotated[
+        Path | None, Option(help="A model to run on the gold's texts instead; else the starter.")
+    ] = None,
     labels: options.Labels = None,
     as_json: options.Json = False,
     errors: Annotated[bool, Option("--errors", help="Sort the mistakes by kind; --json lists each.")] = False,
+    html: Annotated[Path | None, Option(help="Write a page of gold against predicted here.")] = None,
     lenient: Annotated[
         bool, Option("--lenient", help="Add token scores, and recall by any overlap.")
     ] = False,
@@ -43,10 +50,13 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score predictions, or a model, against gold."""
+    check_output(html, [gold, predicted, model, mapping, *(terminology or ())])
     truth = list(read(gold, from_, encoding=encoding))
-    if model is not None and predicted is None:
+    if predicted is None:
+        if model is None:
+            log.info("With no predictions and no --model, these are the starter model's scores.")
         guesses = list(load_recognizer(model, device, set_, threshold).pipe(truth))
-    elif predicted is not None and model is None and not set_ and threshold is None:
+    elif model is None and not set_ and threshold is None:
         guesses = list(read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
@@ -66,6 +76,9 @@ def evaluate(
         truth, guesses = (list(with_concepts_folded(side, folds)) for side in (truth, guesses))
     pairs = scores.paired(truth, guesses, labels, unannotated)
     result, wrong = scores.score(pairs, linked=bool(linker)), list(mistakes(pairs)) if errors else []
+    if html:
+        with output_stream(html) as stream:
+            stream.write(mistakes_page(pairs).encode(errors="replace"))
     if as_json:
         details = (
             {"errors": tally(wrong), "mistakes": [mistake.to_dict() for mistake in wrong]} if errors else {}
@@ -105,7 +118,7 @@ def compare(
     truth = list(read(gold, from_, encoding=encoding))
     found = {
         name: load_recognizer(Path(name), device).pipe(truth)
-        if Path(name, "config.json").is_file()
+        if is_model(name)
         else read(name, encoding=encoding)
         for name in systems
     }

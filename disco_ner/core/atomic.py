@@ -25,7 +25,9 @@ def staged(target: Path) -> Iterator[Path]:
         draft = Path(scratch, target.name)
         yield draft
         for file in filter(Path.is_file, draft.iterdir() if home == target else [draft]):
-            with file.open("r+b") as stream:  # or a power cut could leave an empty file in the old one's place
+            with file.open(
+                "r+b"
+            ) as stream:  # or a power cut could leave an empty file in the old one's place
                 os.fsync(stream.fileno())
         if home == target:
             _settle(target)

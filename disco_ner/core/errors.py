@@ -25,9 +25,7 @@ def import_extra(module: str, extra: str, need: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
-        raise DiscoError(
-            f'{need} needs the extra "{extra}". Run: pip install "disco-ner[{extra}]"'
-        ) from None
+        raise DiscoError(f'{need} needs the extra "{extra}". Run: pip install "disco-ner[{extra}]"') from None
 
 
 def some_of(names: Sequence[str], most: int = 3) -> str:

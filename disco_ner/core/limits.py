@@ -34,4 +34,6 @@ def too_deep(value: object, room: int = NESTING) -> bool:
     """Whether JSON data nests past the limit."""
     if not isinstance(value, dict | list):
         return False
-    return room == 0 or any(too_deep(v, room - 1) for v in (value.values() if isinstance(value, dict) else value))
+    return room == 0 or any(
+        too_deep(v, room - 1) for v in (value.values() if isinstance(value, dict) else value)
+    )

@@ -54,6 +54,7 @@ def _serve(
     inherited: list[Connection],
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for other in inherited:  # or this process would outlive a parent that is killed
         other.close()
     prepare()

@@ -21,7 +21,9 @@ def curves(epochs: Sequence[Mapping[str, Any]], best: int) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * step}" height="{_TOP + _HEIGHT + 40}" '
         'font-family="sans-serif" font-size="12">\n<rect width="100%" height="100%" fill="#fff"/>\n'
-        + "".join(f'<g transform="translate({_LEFT + n * step} {_TOP})">{p}</g>\n' for n, p in enumerate(panels))
+        + "".join(
+            f'<g transform="translate({_LEFT + n * step} {_TOP})">{p}</g>\n' for n, p in enumerate(panels)
+        )
         + "</svg>\n"
     )
 
@@ -41,7 +43,9 @@ def _panel(series: Mapping[str, Sequence[float]], low: float, high: float, best:
         parts.append(f'<text x="-6" y="{y(value) + 4}" text-anchor="end">{value:.3g}</text>')
     for epoch in range(1, count + 1, 1 + count // 12):
         parts.append(f'<text x="{x(epoch)}" y="{_HEIGHT + 16}" text-anchor="middle">{epoch}</text>')
-    parts.append(f'<text x="{_WIDTH / 2}" y="{_HEIGHT + 33}" text-anchor="middle">Epoch ({best} is kept)</text>')
+    parts.append(
+        f'<text x="{_WIDTH / 2}" y="{_HEIGHT + 33}" text-anchor="middle">Epoch ({best} is kept)</text>'
+    )
     for number, (title, values) in enumerate(series.items()):
         colour, points = COLOURS[number], [(x(epoch), y(value)) for epoch, value in enumerate(values, 1)]
         path = " ".join(f"{a},{b}" for a, b in points)

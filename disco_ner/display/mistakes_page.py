@@ -18,7 +18,8 @@ label{margin-right:1em;white-space:nowrap}
 form p{margin:.5em 0 0}
 article{margin:.5em 0}
 """ + "".join(
-    f"body:has(#{kind}:checked) :is(section,article):not(.{kind}){{display:none}}\n" for kind in ("any", *KINDS)
+    f"body:has(#{kind}:checked) :is(section,article):not(.{kind}){{display:none}}\n"
+    for kind in ("any", *KINDS)
 )
 
 Judged = tuple[Mark, str | None]
@@ -36,7 +37,9 @@ def mistakes_page(pairs: Sequence[tuple[Document, Document]]) -> str:
             for a, b, own in _passages(gold.text, judged)
         )
         if passages:
-            sections.append(f'<section class="{_classes(judged)}"><h2>{escape(gold.id)}</h2>\n{passages}</section>')
+            sections.append(
+                f'<section class="{_classes(judged)}"><h2>{escape(gold.id)}</h2>\n{passages}</section>'
+            )
     choices = {"any": f"every mistake ({counts.total():,})"}
     choices |= {kind: f"{_spelt(kind)} ({counts[kind]:,})" for kind in KINDS}
     choices["all"] = "all entities"

@@ -41,7 +41,10 @@ def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
             files = [member for member in zipped.infolist() if not member.filename.endswith("/")]
             check_expansion(name, size, sum(member.file_size for member in files))
             return [
-                (m.filename.encode("utf-8" if m.flag_bits & _NAME_IS_UTF8 else "cp437"), partial(zipped.open, m))
+                (
+                    m.filename.encode("utf-8" if m.flag_bits & _NAME_IS_UTF8 else "cp437"),
+                    partial(zipped.open, m),
+                )
                 for m in files
             ]
         found: list[tuple[bytes, Opener]] = []
@@ -51,9 +54,13 @@ def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
                 total += member.size + tarfile.BLOCKSIZE
                 check_expansion(name, size, total)
                 if total > _LARGEST_TAR:
-                    raise DiscoError(f"{name}: a tar archive may hold {_LARGEST_TAR:,} bytes. Unpack it yourself.")
+                    raise DiscoError(
+                        f"{name}: a tar archive may hold {_LARGEST_TAR:,} bytes. Unpack it yourself."
+                    )
                 if member.isfile() and (content := tar.extractfile(member)):
-                    found.append((member.name.encode(errors="surrogateescape"), partial(io.BytesIO, content.read())))
+                    found.append(
+                        (member.name.encode(errors="surrogateescape"), partial(io.BytesIO, content.read()))
+                    )
         return found
 
 

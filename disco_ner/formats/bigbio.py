@@ -61,15 +61,21 @@ def _records(source: Source, notices: Notices) -> Iterator[tuple[str, Any]]:
 
 
 def _document(record: _Record, fallback_id: str, place: str, notices: Notices) -> Document:
-    if any(len(p.text) != len(p.offsets) for p in record.passages) or not all(e.type for e in record.entities):
+    if any(len(p.text) != len(p.offsets) for p in record.passages) or not all(
+        e.type for e in record.entities
+    ):
         raise DiscoError(f"{place}: a passage needs offsets for each text, and an entity a type. Correct it.")
     unread = len(record.events) + len(record.coreferences) + len(record.relations)
     notices.add("events, coreferences and relations, left out", place, unread)
     passages = [
-        Passage(start, text) for p in record.passages for text, (start, _) in zip(p.text, p.offsets, strict=True)
+        Passage(start, text)
+        for p in record.passages
+        for text, (start, _) in zip(p.text, p.offsets, strict=True)
     ]
     annotations = [
-        Annotation(place, Entity(e.type, e.offsets, concepts=list(map(_concept, e.normalized))), " ".join(e.text))
+        Annotation(
+            place, Entity(e.type, e.offsets, concepts=list(map(_concept, e.normalized))), " ".join(e.text)
+        )
         for e in record.entities
     ]
     return joined(record.document_id or record.id or fallback_id, passages, annotations, place, notices, {})

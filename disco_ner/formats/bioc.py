@@ -92,7 +92,9 @@ def _as_json(element: Element) -> dict[str, Any]:
 def _document(record: _Part, fallback_id: str, place: str, notices: Notices) -> Document:
     def annotations(part: _Part) -> list[Annotation]:
         notices.add("relations, left out", place, len(part.relations))
-        notices.add("annotations with no location, left out", place, sum(not a.locations for a in part.annotations))
+        notices.add(
+            "annotations with no location, left out", place, sum(not a.locations for a in part.annotations)
+        )
         return [Annotation(place, _entity(a, place), a.text) for a in part.annotations if a.locations]
 
     passages, loose = [], annotations(record)

@@ -50,15 +50,25 @@ def _infons(record: Mapping[str, Any]) -> str:
 
 def _record(document: Document, notices: Notices) -> dict[str, Any]:
     def strings(values: Mapping[str, Any]) -> dict[str, str]:
-        notices.add("values, written as strings", document.id, sum(type(v) is not str for v in values.values()))
+        notices.add(
+            "values, written as strings", document.id, sum(type(v) is not str for v in values.values())
+        )
         return {key: v if isinstance(v, str) else json.dumps(v, default=str) for key, v in values.items()}
 
     def annotation(number: int, entity: Entity) -> dict[str, Any]:
         ids = "|".join(str(concept["id"]) for concept in entity.chosen_concepts)
-        own = {"type": entity.label, "identifier": ids, "score": "" if entity.score is None else str(entity.score)}
+        own = {
+            "type": entity.label,
+            "identifier": ids,
+            "score": "" if entity.score is None else str(entity.score),
+        }
         own = {key: value for key, value in own.items() if value}
-        notices.add("entities' other fields", document.id, len(entity.extra) + len(own.keys() & entity.attributes))
-        notices.add("concepts with details, such as a score", document.id, sum(len(c) > 1 for c in entity.concepts))
+        notices.add(
+            "entities' other fields", document.id, len(entity.extra) + len(own.keys() & entity.attributes)
+        )
+        notices.add(
+            "concepts with details, such as a score", document.id, sum(len(c) > 1 for c in entity.concepts)
+        )
         return {
             "id": str(number),
             "infons": strings(entity.attributes) | own,
@@ -66,7 +76,9 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
             "locations": [{"offset": start, "length": end - start} for start, end in entity.fragments],
         }
 
-    notices.add("documents never annotated, written as holding no entities", document.id, not document.annotated)
+    notices.add(
+        "documents never annotated, written as holding no entities", document.id, not document.annotated
+    )
     annotations = [annotation(number, entity) for number, entity in enumerate(document.entities, 1)]
     passage = {"offset": 0, "infons": {}, "text": document.text, "sentences": [], "annotations": annotations}
     return {

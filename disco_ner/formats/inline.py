@@ -41,12 +41,14 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
             number, mentions = next(lines, (0, ""))
             place, sentences = f"{source}:{number}", sentences + 1
             with notices.one_document():
-                entities = _entities(text, mentions) if not mentions or _MENTIONS.fullmatch(mentions) else None
+                entities = (
+                    _entities(text, mentions) if not mentions or _MENTIONS.fullmatch(mentions) else None
+                )
                 if entities is None:
                     raise DiscoError(
                         f"{place}: the line after a sentence must be blank or hold mentions such "
-                        "as 0,0,3,3 ADR|0,1 ADR, "
-                        "whose indices count its tokens from 0. Correct it, or pass --from text for plain notes."
+                        "as 0,0,3,3 ADR|0,1 ADR, whose indices count its tokens from 0. "
+                        "Correct it, or pass --from text for plain notes."
                     )
                 document = Document(f"{source.id}.{sentences}", text, entities)
                 notices.add("repeated annotations, merged", place, len(entities) - len(document.entities))

@@ -27,7 +27,9 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
         for place, line in source.lines(notices):
             with notices.one_document():
-                yield document_of(parsed(line, place), f"{source.id}:{place.rpartition(':')[2]}", place, notices)
+                yield document_of(
+                    parsed(line, place), f"{source.id}:{place.rpartition(':')[2]}", place, notices
+                )
 
 
 def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:

@@ -66,9 +66,13 @@ class Reader:
         for source in sources:
             for number, (place, record) in enumerate(records.records(source, notices), 1):
                 if isinstance(record, dict) and "annotation_id" in record and "data" not in record:
-                    raise DiscoError(f"{source}: JSON-MIN leaves out the relations. Export the project as JSON.")
+                    raise DiscoError(
+                        f"{source}: JSON-MIN leaves out the relations. Export the project as JSON."
+                    )
                 with notices.one_document():
-                    yield self._document(shaped(_Task, record, place), f"{source.id}:{number}", place, notices)
+                    yield self._document(
+                        shaped(_Task, record, place), f"{source.id}:{number}", place, notices
+                    )
 
     def _document(self, task: _Task, fallback_id: str, place: str, notices: Notices) -> Document:
         names, values = list(task.data), list(task.data.values())
@@ -86,11 +90,13 @@ class Reader:
         ]
         if any(version != versions[0] for version in versions):
             raise DiscoError(
-                f"{place}: the task's annotations disagree. Mark one as the ground truth, or delete the others."
+                f"{place}: the task's annotations disagree. Mark one as ground truth, or delete the others."
             )
         return versions[0] if versions else Document(id, text, extra=extra)
 
-    def _entities(self, results: Sequence[_Result], text: str, place: str, notices: Notices) -> list[Annotation]:
+    def _entities(
+        self, results: Sequence[_Result], text: str, place: str, notices: Notices
+    ) -> list[Annotation]:
         spans: dict[str, _Span] = {}
         for number, result in enumerate(results):
             if result.type == "labels":
@@ -144,7 +150,9 @@ def _chains(regions: Sequence[str], following: Mapping[str, Sequence[str]], plac
 def _annotations(chain: Sequence[_Span], text: str, place: str) -> Iterator[Annotation]:
     labels = set.intersection(*(set(filter(None, span.labels)) for span in chain))
     if len(chain) > 1 and not labels:
-        raise DiscoError(f"{place}: the regions joined at offset {chain[0].start} have different labels. Give them one.")
+        raise DiscoError(
+            f"{place}: the regions joined at offset {chain[0].start} have different labels. Give them one."
+        )
     quote = " ".join(span.text or "" for span in chain) if all(span.text for span in chain) else None
     if quote and "\\n" not in text:  # Label Studio writes a line break so
         quote = quote.replace("\\n", "\n")

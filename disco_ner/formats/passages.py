@@ -33,7 +33,9 @@ def joined(
     placed, length = list(annotations), 0
     for passage in sorted(passages, key=lambda passage: passage.offset):
         if not 0 <= passage.offset <= limits.CHARACTERS:
-            raise DiscoError(f"{place}: a passage's offset must be from 0 to {limits.CHARACTERS:,}. Correct it.")
+            raise DiscoError(
+                f"{place}: a passage's offset must be from 0 to {limits.CHARACTERS:,}. Correct it."
+            )
         start = passage.offset if passage.offset >= length else length + 1
         notices.add("passages that overlap an earlier one, moved after it", place, start != passage.offset)
         pieces += ["\n" * (start - length), passage.text]

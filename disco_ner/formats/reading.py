@@ -7,7 +7,22 @@ from typing import Protocol
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats import bigbio, bioc, brat, cadec, conll, inline, jsonl, label_studio, parquet, plain, psytar, share, sheets, tac
+from disco_ner.formats import (
+    bigbio,
+    bioc,
+    brat,
+    cadec,
+    conll,
+    inline,
+    jsonl,
+    label_studio,
+    parquet,
+    plain,
+    psytar,
+    share,
+    sheets,
+    tac,
+)
 from disco_ner.formats.columns import Columns
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source, sources_in

@@ -33,7 +33,7 @@ def parsed(text: str, place: str, *, whole_file: bool = False) -> Any:
         if whole_file:
             raise DiscoError(f"{place}:{error.lineno}: broken JSON. Export the file again.") from None
         raise DiscoError(
-            f"{place}: broken JSON at column {error.colno}. Put one whole JSON object on each line, in no array."
+            f"{place}: broken JSON at column {error.colno}. Put one JSON object on each line, in no array."
         ) from None
     except ValueError:
         raise DiscoError(f"{place}: a number has too many digits. Make it a string.") from None
@@ -50,7 +50,9 @@ def first_keys(source: Source) -> set[str]:
         try:
             record = json.JSONDecoder().raw_decode(head.removeprefix("[").lstrip())[0]
         except ValueError:  # it goes on past the head, or is broken
-            record = None if source.suffix in LINE_SUFFIXES else next(records(source, Notices()), ("", None))[1]
+            record = (
+                None if source.suffix in LINE_SUFFIXES else next(records(source, Notices()), ("", None))[1]
+            )
     except (DiscoError, RecursionError):
         return set()
     return set(record) if isinstance(record, dict) else set()
@@ -75,4 +77,6 @@ def shaped(shape: type[Shaped], record: object, place: str) -> Shaped:
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(map(str, problem["loc"])) or "the record"
-        raise DiscoError(f"{place}: {field} is missing or of the wrong type. Export the file again.") from None
+        raise DiscoError(
+            f"{place}: {field} is missing or of the wrong type. Export the file again."
+        ) from None

@@ -183,11 +183,15 @@ def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
 def _members(archive: Source, under: PurePosixPath) -> Iterator[Source]:
     seen = set()
     for stored, opener in archives.members(archive.name, archive.seekable()):
-        name = unicodedata.normalize("NFC", replace(archive, encoding=None)._decode(stored, leniently=True)[0])
+        name = unicodedata.normalize(
+            "NFC", replace(archive, encoding=None)._decode(stored, leniently=True)[0]
+        )
         parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
         if parts and not any(map(_hidden, parts)):
             place = f"{archive}/{'/'.join(parts)}"
             if parts in seen:
-                raise DiscoError(f"{place}: the archive holds two files of this name. Make it again with one.")
+                raise DiscoError(
+                    f"{place}: the archive holds two files of this name. Make it again with one."
+                )
             seen.add(parts)
             yield Source(place, under.joinpath(*parts), opener, archive.encoding, in_archive=True)

@@ -55,7 +55,9 @@ def _workbook(source: Source) -> Any:
     library = import_extra("openpyxl", "excel", f"Reading {source}")
     data = source.data()
     with _damage_reported(source):
-        check_expansion(source.name, len(data), sum(m.file_size for m in ZipFile(io.BytesIO(data)).infolist()))
+        check_expansion(
+            source.name, len(data), sum(m.file_size for m in ZipFile(io.BytesIO(data)).infolist())
+        )
         return library.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
 
 

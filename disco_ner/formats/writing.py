@@ -86,9 +86,14 @@ def output_stream(target: Path | None) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
     elif target.is_dir():
         raise DiscoError(f"{target} is a folder. Name a file, such as {target / 'out.jsonl'}.")
-    elif target.exists() and not target.is_file():  # a device or a named pipe must not be replaced
+    elif is_stream(target):
         with target.open("wb") as stream:
             yield stream
     else:
         with staged(target) as draft, draft.open("wb") as stream:
             yield stream
+
+
+def is_stream(target: Path) -> bool:
+    """Whether this is a device or a named pipe, which must not be replaced."""
+    return target.exists() and not target.is_file() and not target.is_dir()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
 import disco_ner
 from disco_ner.core.document import Entity
@@ -35,7 +35,7 @@ def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
 
 
 class DiscoComponent:
-    """Entity N is the span group "KEY/N". The group "KEY" has each distinct fragment, for other components."""
+    """Entity N is the span group "KEY/N". The group "KEY" has each distinct fragment."""
 
     def __init__(self, model: str | None, threshold: float | None, device: str, spans_key: str) -> None:
         self._model, self._device, self._key = model, device, spans_key
@@ -62,24 +62,34 @@ class DiscoComponent:
     def _marked(self, doc: Doc, found: Iterable[Entity]) -> Doc:
         for key in [key for key in doc.spans if key.startswith(f"{self._key}/")]:
             del doc.spans[key]
-        keys, distinct = [], {}
+        keys = []
+        distinct: dict[tuple[int, int, int], Span] = {}
         for number, entity in enumerate(found):
             ranges = (doc.char_span(a, b, entity.label, alignment_mode="expand") for a, b in entity.fragments)
             spans = {(span.start, span.end, span.label): span for span in ranges if span is not None}
             fragments = [list(fragment) for fragment in entity.fragments]
-            attrs = {"label": entity.label, "text": entity.text, "score": entity.score, "fragments": fragments}
+            attrs = {
+                "label": entity.label,
+                "text": entity.text,
+                "score": entity.score,
+                "fragments": fragments,
+            }
             keys.append(key := f"{self._key}/{number}")
             doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(spans.values()))
             distinct |= spans
         fragments_in_order = [distinct[place] for place in sorted(distinct)]
-        doc.spans[self._key] = SpanGroup(doc, name=self._key, attrs={"entities": keys}, spans=fragments_in_order)
+        doc.spans[self._key] = SpanGroup(
+            doc, name=self._key, attrs={"entities": keys}, spans=fragments_in_order
+        )
         return doc
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         self.recognizer.save_pretrained(path)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self.recognizer = disco_ner.Recognizer.from_pretrained(path, device=self._device, settings=self._settings)
+        self.recognizer = disco_ner.Recognizer.from_pretrained(
+            path, device=self._device, settings=self._settings
+        )
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -103,7 +103,9 @@ class Network(nn.Module, ABC):
         with suppress(torch.cuda.OutOfMemoryError):  # leaving the block frees the failed attempt's tensors
             return self.decode(self.collate(sentences, gold=False))
         if not (half := len(sentences) // 2):
-            raise DiscoError("The GPU has no room for even one sentence. Free its memory, or use --device cpu.")
+            raise DiscoError(
+                "The GPU has no room for even one sentence. Free its memory, or use --device cpu."
+            )
         return self._decoded(sentences[:half]) + self._decoded(sentences[half:])
 
 

@@ -94,8 +94,12 @@ class TwoStage(Network, ABC):
         numbers = torch.zeros_like(chosen, dtype=torch.long)
         numbers[segments.cells] = torch.arange(len(segments.start), device=chosen.device)
         right = torch.cat([among(t, numbers[batch.targets[f"size {t.shape[1]}"].unbind(2)]) for t in tables])
+        joined = torch.cat([t.new_full((len(t),), t.shape[1]) for t in tables]) > 1
+        weight = torch.where(joined & right, self.settings.discontinuous_weight, 1.0)
         for logits in stages.merger(segments, tables):
-            loss = loss + binary_cross_entropy_with_logits(logits, right.to(logits), reduction="sum")
+            loss = loss + binary_cross_entropy_with_logits(
+                logits, right.to(logits), weight.to(logits), reduction="sum"
+            )
         return loss
 
     def decode(self, batch: Batch) -> list[list[Mention]]:

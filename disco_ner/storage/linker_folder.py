@@ -71,7 +71,7 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
             "train-linker, or link --save-index."
         )
     with reported_as(
-        f"{folder}: this is not a whole disco-ner linker. Copy {CONFIG}, {NAMES} and {ARRAYS} again, together."
+        f"{folder}: this is not a whole disco-ner linker. Copy {CONFIG}, {NAMES} and {ARRAYS} together."
     ):
         stored = json.loads(current(folder, CONFIG).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from disco_ner import write
-from experiments.demo import invented_notes
+from tests.invented import invented_notes
 from tests.samples import TINY
 
 

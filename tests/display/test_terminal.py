@@ -1,6 +1,6 @@
 from disco_ner import show
 from disco_ner.display.terminal import render
-from experiments.demo import new_sentences
+from tests.invented import new_sentences
 from tests.samples import document
 
 

@@ -2,10 +2,10 @@ import pytest
 
 from disco_ner import DiscoError, Document, Entity, write
 from experiments.concept_types import typed
-from experiments.demo import invented_notes
 from experiments.records import recorded
 from tests.experiments import releases
 from tests.experiments.make import make
+from tests.invented import invented_notes
 from tests.samples import TINY
 
 NOTES = invented_notes(24)

@@ -2,12 +2,12 @@ import pytest
 
 from disco_ner import Document, Entity
 from experiments import linking
-from experiments.demo import invented_notes
 from experiments.fuzzybio import units
 from experiments.fuzzybio.__main__ import app
 from experiments.records import recorded
 from tests.experiments import releases
 from tests.experiments.make import make
+from tests.invented import invented_notes
 from tests.samples import TINY, workbook
 
 NOTES = invented_notes(12)

@@ -3,9 +3,9 @@ import pytest
 from disco_ner import DiscoError, read
 from disco_ner.formats import pipes
 from experiments import share_release
-from experiments.demo import invented_notes
 from tests.experiments import releases
 from tests.experiments.make import make
+from tests.invented import invented_notes
 from tests.samples import TINY, keys
 
 NOTES = invented_notes(40)

@@ -7,7 +7,10 @@ from tests.samples import workbook, zipped
 
 def loaded(*paths, mapping=None):
     concepts = load_terminology(paths, mapping)[0].concepts
-    return {id: ([*concept.names, *concept.aliases], concept.types, concept.parents) for id, concept in concepts.items()}
+    return {
+        id: ([*concept.names, *concept.aliases], concept.types, concept.parents)
+        for id, concept in concepts.items()
+    }
 
 
 @pytest.mark.parametrize(

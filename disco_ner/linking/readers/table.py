@@ -127,19 +127,19 @@ def _tables(
     found = {name: tables.under_header(ways, is_header, notices) for name, ways in choices.items()}
     for at, (name, table) in enumerate(found.items()):
         if table:
-            yield table[0], tables.no_wider(*table)
+            yield table[0], tables.no_wider(*table, notices)
         elif at or any(found.values()):
             notices.add(f"sheets with no columns headed {columns}, skipped", f"{source}[{name}]")
         else:
-            yield None, _headless(bare, columns)
+            yield None, _headless(bare, columns, notices)
 
 
-def _headless(bare: tables.Rows, columns: str) -> Iterator[Row]:
+def _headless(bare: tables.Rows, columns: str, notices: Notices) -> Iterator[Row]:
     opening = list(islice(bare(), 2))
     has_digit = [any(map(str.isdigit, row.cell(0))) for row in opening]
     if has_digit == [False, True] or any(len(row.cells) > 3 for row in opening):
         raise DiscoError(f"{opening[0].place}: cannot tell which column is which. Head them {columns}.")
-    return tables.no_wider(opening[0], bare()) if opening else iter(())
+    return tables.no_wider(opening[0], bare(), notices) if opening else iter(())
 
 
 def _id(row: Row, column: int | None, header: Row | None) -> str:
