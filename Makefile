@@ -83,3 +83,9 @@ starter: install
 	@$(VENV)/bin/python -m experiments.starter --tac $(call path,$(TAC)) --chia $(call path,$(CHIA)) \
 		--maccrobat $(call path,$(MACCROBAT)) --device $(DEVICE) --runs $(call path,$(RUNS)) $(results) \
 		$(if $(call on,$(DEV_ONLY)),--dev-only)
+
+bench: CORPUS ?= cadec
+bench: install
+	@$(VENV)/bin/python -m experiments.bench $(call path,$(CORPUS)) $(where-$(CORPUS)) $(results) \
+		--runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) $(addprefix --preset ,$(PRESETS)) \
+		$(addprefix --seconds ,$(DURATION))
