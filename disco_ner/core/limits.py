@@ -4,7 +4,7 @@ import re
 
 CHARACTERS = 10_000_000
 """In a document."""
-TOKEN = 100_000
+TOKEN = 1_000_000
 """Letters or digits in a run."""
 BYTES_AT_ONCE = 500_000_000
 """In a file that is read whole."""

@@ -72,7 +72,7 @@ def main(
 
 
 def _model(system: System, splits: Splits, runs: Path) -> Path:
-    """That of `make train-*`, or else one trained briefly. An untrained one would find too much or nothing."""
+    """That of `make train-*`, or else one trained briefly. Speed depends on what a model finds."""
     trained, brief = (runs / system.name / folder / "model" for folder in ("seed-1", "brief"))
     if not is_model(trained) and not is_model(brief):
         documents = splits.train[: _BRIEF_TRANSFORMER_DOCUMENTS if system.preset == "accurate" else None]
