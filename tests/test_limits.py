@@ -5,10 +5,11 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from contextlib import suppress
 
 import pytest
 
-from disco_ner import Document, read, write
+from disco_ner import DiscoError, Document, read, write
 from disco_ner.core import limits
 from tests.samples import zipped
 
@@ -55,7 +56,7 @@ CASES = {
 def test_past_a_limit_the_refusal_is_quick_and_clear(name, tmp_path):
     make, remedy = CASES[name]
     make(tmp_path / name)
-    capped = ["sh", "-c", 'ulimit -v 1500000 -t 20; exec "$@"', "sh", sys.executable, "-m", "disco_ner"]
+    capped = ["sh", "-c", 'ulimit -v 1500000; ulimit -t 20; exec "$@"', "sh", sys.executable, "-m", "disco_ner"]
     done = subprocess.run(
         [*capped, "convert", name, "-o", "out.jsonl"],
         cwd=tmp_path,
@@ -78,8 +79,11 @@ def test_an_archive_writes_nothing_outside(tmp_path, files):
 
 
 @pytest.mark.parametrize("format", ["brat", "share", "cadec"])
-def test_nor_does_an_id(format, tmp_path):
-    notes = [Document(id, "rash", []) for id in ("../up", str(tmp_path / "root"), "..", "a/../../../b")]
-    write(notes, tmp_path / "deep" / "out", format)
-    assert all(f.is_relative_to(tmp_path / "deep" / "out") for f in tmp_path.rglob("*") if f.is_file())
-    assert len(list(read(tmp_path / "deep" / "out"))) == len(notes)
+@pytest.mark.parametrize("id", ["../../up", "{}/root", "..", "a/../../../b", "..\\..\\up"])
+def test_nor_does_an_id(format, id, tmp_path):
+    output = tmp_path / "deep" / "down" / "out"
+    with suppress(DiscoError):
+        write(Document(id.format(tmp_path), "rash", []), output, format)
+    written = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert all(file.is_relative_to(output) for file in written)
+    assert bool(written) == output.exists()

@@ -29,7 +29,7 @@ def test_the_page_of_mistakes_sorts_them_by_kind(cli, tmp_path):
     )
     page = BeautifulSoup((tmp_path / "a.html").read_bytes(), "html.parser")
     assert "missed (1)" in page.form.get_text()
-    assert [passage.get_text() for passage in page.select("div.missed > .disco")] == ["No rash."]
+    assert [passage.get_text() for passage in page.select("article.missed .disco")] == ["No rash."]
 
 
 def test_training_leaves_its_curves(model, recognizer):

@@ -123,7 +123,7 @@ def _samples(folder):
     return [
         *((files, lambda path: keys(read(path))) for files in corpora),
         *((files, Linker.from_terminology) for files in terminologies),
-        *((files, lambda path: load_vectors(path, set(), 10)) for files in vectors),
+        *((files, lambda path: load_vectors(path, 10, [])) for files in vectors),
     ]
 
 

@@ -8,7 +8,7 @@ import torch
 from torch.testing import assert_close
 
 from disco_ner.config import resolve
-from disco_ner.core.sentence import Sentence
+from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.models.build import new_network
 from disco_ner.storage.folder import load_model, save_model
 from tests.samples import random_sentences, tiny
@@ -18,6 +18,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 
 SENTENCES = random_sentences(24)
 HISTORY = {"preset": "x", "seed": 1, "documents": 1, "entities": 1, "dev_documents": 1, "dev_scores": {}}
+HISTORY |= {"epochs": [{"loss": 1, "strict": {}, "discontinuous": {}}], "best_epoch": 1}
 VARIANTS = {
     "paper": ("paper", {}),
     "separate encoders": ("paper", {"shared_encoder": False}),
@@ -84,6 +85,18 @@ def test_the_loss_is_a_sum_over_sentences_and_never_negative(network, monkeypatc
     losses = [network.loss(network.collate([s], gold=True)).item() for s in SENTENCES]
     assert min(losses) > -1e-3
     assert network.loss(network.collate(SENTENCES, gold=True)).item() == pytest.approx(sum(losses), abs=1e-2)
+
+
+def test_the_discontinuous_weight_counts_only_discontinuous_mentions():
+    network = new_network(resolve("paper", tiny("paper")), SENTENCES).eval()
+
+    def loss(weight, *segments):
+        network.settings = network.settings.model_copy(update={"discontinuous_weight": weight})
+        sentence = Sentence(("Hip", "and", "pain"), (Mention(segments, "A"),))
+        return network.loss(network.collate([sentence], gold=True)).item()
+
+    assert loss(3, (0, 1), (2, 3)) > loss(1, (0, 1), (2, 3))
+    assert loss(3, (0, 3)) == loss(1, (0, 3))
 
 
 @pytest.mark.parametrize(
