@@ -49,7 +49,7 @@ demo: install
 	@$(VENV)/bin/python -m experiments.demo
 
 test: install
-	$(VENV)/bin/python -m pytest
+	$(VENV)/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(VENV)/bin/ruff check .

@@ -56,6 +56,7 @@ class Settings(BaseModel):
     shared_parts: bool = False
     discontinuous_weight: float = Field(1.0, gt=0)
     screen: float = Field(0.0, ge=0, lt=1)
+    span_bound: float | None = None
     segment_threshold: float = Field(0.0, ge=0, lt=1)
     threshold: float | None = Field(None, ge=0, le=1)
 
@@ -114,6 +115,7 @@ class Settings(BaseModel):
             "discontinuous_weight": two_stage,
             "span_hidden entity_hidden gap_features neighbours shared_parts screen": two_stage
             and not features,
+            "span_bound": two_stage and not (features or self.screen or self.segment_threshold),
             "shared_encoder language_model": two_stage and lstm,
             "max_segments": self.model != "crf",
             "scheme": self.model == "crf",
@@ -174,7 +176,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 }
 DEFAULT_PRESET = "fast"
 
-DECODING = ("threshold", "heuristic", "max_candidates")
+DECODING = ("threshold", "heuristic", "max_candidates", "span_bound")
 """The settings that may be changed after training."""
 
 SHAPING = (
@@ -202,10 +204,10 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
 
 
 def for_fine_tuning(settings: Settings, overrides: Mapping[str, Any] | None) -> Settings:
-    """A trained model's settings with some changed. Its threshold is tuned afresh."""
+    """A trained model's settings with some changed. What dev chose for it is chosen afresh."""
     if settings.encoder == "features":
         raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
-    changed = _changed(settings.model_dump() | {"threshold": None}, _given(overrides))
+    changed = _changed(settings.model_dump() | {"threshold": None, "span_bound": None}, _given(overrides))
     fixed = [name for name in SHAPING if getattr(changed, name) != getattr(settings, name)]
     fixed += [
         name for name in _OPTIONAL_LAYERS if bool(getattr(changed, name)) != bool(getattr(settings, name))

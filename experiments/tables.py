@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from disco_ner.config import PRESETS
 from disco_ner.display.reports import markdown
+from disco_ner.evaluation.counts import Share
 from experiments.baselines import table_rows
+from experiments.bench import tables as bench
 from experiments.records import RESULTS, figure, recorded
 from experiments.round_trips import SCHEMES
+from experiments.starter import tables as starter
 from experiments.trial import System
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +21,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
-_CORPORA = {"cadec": "CADEC, ADR", "tac": "TAC, 6 labels", "chia": "Chia, 15 labels"}
+_CORPORA = {
+    "cadec": "CADEC, ADR",
+    "tac": "TAC, 6 labels",
+    "chia-condition": "Chia, Condition",
+    "chia": "Chia, 15 labels",
+}
+_MAIN_PRESETS = ("paper", "fast", "accurate")
 
 Rows = Iterable[Sequence[object]]
 
@@ -25,22 +35,30 @@ Rows = Iterable[Sequence[object]]
 def _headline() -> Rows:
     yield "Corpus", "Preset", "All", "Discontinuous"
     for task, title in _CORPORA.items():
-        runs = recorded(task, "paper")
-        yield title, "`paper`", figure(runs, "strict"), figure(runs, "discontinuous")
+        for preset in _MAIN_PRESETS:
+            if runs := recorded(task, preset):
+                yield title, f"`{preset}`", figure(runs, "strict"), figure(runs, "discontinuous")
 
 
-def _paper() -> Rows:
+def _scores() -> Rows:
     rows = ("strict", "relaxed", "discontinuous", "overlapping", "discontinuous_sentences")
-    yield "Corpus", "Seeds", "Strict", "Relaxed", "Discontinuous", "Overlapping", "Disc. sentences"
+    yield "Corpus", "Preset", "Seeds", "Strict", "Relaxed", "Disc.", "Overlapping", "Disc. sentences", "ECE"
     for task, title in _CORPORA.items():
-        runs = recorded(task, "paper")
-        yield title, len(runs), *(figure(runs, row) for row in rows)
+        for preset in _MAIN_PRESETS:
+            if runs := recorded(task, preset):
+                errors = [run["calibration_error"] for run in runs.values() if "calibration_error" in run]
+                error = f"{mean(errors):.3f}" if errors else "–"
+                yield title, f"`{preset}`", len(runs), *(figure(runs, row) for row in rows), error
 
 
-def _fast() -> Rows:
-    yield "Preset", "Seeds", "Dev F1 on CADEC, all / discontinuous"
-    for preset in ("paper", "fast"):
-        yield f"`{preset}`", len(recorded("cadec", preset)), _dev("cadec", preset, {})
+def _linkers() -> Rows:
+    parts = {"all": "All", "unseen": "Unseen", "ADR": "ADR", "unseen ADR": "Unseen ADR"}
+    runs = recorded("cadec", "linkers")
+    yield "Linker", *parts.values()
+    for name, title in (("untrained", "Untrained"), ("biosyn", "BioSyn")):
+        shares = [Share(*runs[name]["test"][part]) for part in parts]
+        yield title, *(f"{100 * share.value:.1f}" for share in shares)
+    yield "Mentions", *(f"{share.total:,}" for share in shares)
 
 
 def _presets() -> Rows:
@@ -87,8 +105,12 @@ def _crf_tuning() -> Rows:
 
 TABLES: dict[str, Callable[[], Rows]] = {
     "headline": _headline,
-    "paper": _paper,
-    "fast": _fast,
+    "scores": _scores,
+    "linkers": _linkers,
+    "starter": lambda: starter.rows(recorded("starter", "scores")),
+    "rates": partial(bench.rates, "cadec", RESULTS),
+    "stages": partial(bench.stages, "cadec", RESULTS),
+    "scaling": partial(bench.scaling, "cadec", RESULTS),
     "presets": _presets,
     "table-2": partial(table_rows, "cadec", 2, {}, RESULTS),
     "table-2-subset": partial(table_rows, "cadec-subset", 2, {}, RESULTS),

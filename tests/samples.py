@@ -3,6 +3,7 @@
 import io
 import itertools
 import random
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -33,6 +34,12 @@ def document(text, *entities, id="a", label="D"):
 
 def keys(documents):
     return [(d.id, d.text, [entity.key for entity in d.entities]) for d in documents]
+
+
+def blocks(page, language):
+    """The examples on a page of the docs."""
+    text = (Path(__file__).parents[1] / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
 def zipped(contents):

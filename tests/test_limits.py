@@ -56,7 +56,15 @@ CASES = {
 def test_past_a_limit_the_refusal_is_quick_and_clear(name, tmp_path):
     make, remedy = CASES[name]
     make(tmp_path / name)
-    capped = ["sh", "-c", 'ulimit -v 1500000; ulimit -t 20; exec "$@"', "sh", sys.executable, "-m", "disco_ner"]
+    capped = [
+        "sh",
+        "-c",
+        'ulimit -v 1500000; ulimit -t 20; exec "$@"',
+        "sh",
+        sys.executable,
+        "-m",
+        "disco_ner",
+    ]
     done = subprocess.run(
         [*capped, "convert", name, "-o", "out.jsonl"],
         cwd=tmp_path,

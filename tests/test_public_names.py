@@ -1,6 +1,6 @@
 """Programs written against a release keep working.
 
-tests/data/public.json holds the names, arguments and flags of the releases so far. Add to it; take nothing out.
+tests/data/public.json holds the names, arguments and flags of the releases so far. It only grows.
 """
 
 import inspect

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from disco_ner.config import Settings
 from disco_ner.core.sentence import Sentence
@@ -16,6 +16,7 @@ from disco_ner.models.base import Batch
 from disco_ner.models.mergers import EntityMerger
 from disco_ner.models.side_tasks import LanguageModel, Screen
 from disco_ner.models.two_stage import Stages, TwoStage
+from disco_ner.structures.candidates import Segments, covered
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
 
@@ -57,14 +58,27 @@ class NeuralTwoStage(TwoStage, Keyed):
             guessing = self.language_model(words, batch.targets["words"], batch.packing)
             side_loss = side_loss + self.settings.language_model * guessing
 
-        spans = Spans.of(self.encoder.spans, words, widths, passing)
         tx, ti, leaving, entering = self.word_scores(words).chunk(4, -1)  # [N, K] each
         ii = leaving + entering.roll(-1, 0)  # a linear map of word states j and j + 1
-        hypergraph = SegmentalHypergraph(tx, ti, ii, spans.scores(self.span_scores), batch.packing.room)
+        with_spans = partial(SegmentalHypergraph, tx, ti, ii, room=batch.packing.room)
+        if self.settings.span_bound is not None and not batch.targets:
+            bounds = tx.new_full((len(tx), widths, len(self.labels)), self.settings.span_bound)
+            viable = Segments.of(with_spans(bounds).viable().any(2, keepdim=True))
+            passing = covered(viable.start, viable.end, len(words))
+        spans = Spans.of(self.encoder.spans, words, widths, passing)
+        hypergraph = with_spans(spans.scores(self.span_scores))
         if self.merger_encoder:
-            words = self.merger_encoder.words(batch.inputs, batch.packing)
-            spans = Spans.of(self.merger_encoder.spans, words, widths, passing)
+            return Stages(hypergraph, partial(self._merge_apart, self.merger_encoder, batch), side_loss)
         return Stages(hypergraph, partial(self.merger, words, spans), side_loss)
+
+    def _merge_apart(
+        self, encoder: TextEncoder, batch: Batch, segments: Segments, tables: Sequence[Tensor]
+    ) -> list[Tensor]:
+        """With an encoder of the merger's own, whose span LSTM need read only the segments."""
+        words = encoder.words(batch.inputs, batch.packing)
+        inside = covered(segments.start, segments.end, len(words))
+        spans = Spans.of(encoder.spans, words, self.settings.max_segment_length, inside)
+        return self.merger(words, spans, segments, tables)
 
     def own_row_keys(self) -> Mapping[str, RowKeys]:
         by_label = [(label, "") for label in self.labels]

@@ -9,6 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.base import numbered
 from disco_ner.encoders.words import normal_form
+from disco_ner.structures.candidates import covered
 from disco_ner.structures.packing import Packing
 
 _SCREEN_WEIGHT = 0.5
@@ -32,8 +33,7 @@ class Screen(nn.Module):
         if segments is None:
             return passing, 0.0
         start, width, _ = segments.unbind(1)
-        opened, closed = (torch.bincount(at, minlength=len(words) + 1) for at in (start, start + width + 1))
-        inside = (opened - closed).cumsum(0)[:-1] > 0
+        inside = covered(start, start + width + 1, len(words))
         loss = binary_cross_entropy_with_logits(logits, inside.to(logits), reduction="sum")
         return passing | inside, _SCREEN_WEIGHT * loss
 

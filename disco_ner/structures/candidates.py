@@ -30,6 +30,12 @@ class Segments:
         return self.start, self.end - self.start - 1, self.label
 
 
+def covered(start: Tensor, end: Tensor, tokens: int) -> Tensor:
+    """[N]: whether each token lies in one of these half-open ranges."""
+    opened, closed = (torch.bincount(at, minlength=tokens + 1) for at in (start, end))
+    return (opened - closed).cumsum(0)[:-1] > 0
+
+
 def candidates(segments: Segments, packing: Packing, max_size: int, budget: int) -> tuple[list[Tensor], bool]:
     """For each size from 1, a [C, size] table of segment indices; and whether any were left out.
 

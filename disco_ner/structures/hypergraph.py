@@ -51,6 +51,14 @@ class SegmentalHypergraph:
         widths = torch.arange(1, self.ix.shape[1] + 1, device=longest.device)[:, None]
         return (widths == longest) | ((widths < longest) & (self.ix > 0))
 
+    def viable(self) -> Tensor:
+        """The segments that beat choosing none, each as the longest from its token.
+
+        The best set lies within these, and still does if any `ix` is lowered.
+        """
+        choices = self._choices(self.ix.relu())
+        return choices[:, 1:] > choices[:, :1]
+
     def _choices(self, shorter: Tensor) -> Tensor:
         """[N, 1 + c, K]: the score of no segment, then of each longest one.
 

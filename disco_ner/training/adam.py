@@ -14,6 +14,7 @@ from disco_ner.models.base import Network
 from disco_ner.training.learner import Learner
 
 _POOL = 8  # sentences are sorted by length within this many batches, which saves most of the padding
+_NEGLIGIBLE, _STEPS_BETWEEN_SWEEPS = 1e-12, 32
 
 
 class Adam(Learner):
@@ -62,6 +63,14 @@ class Adam(Learner):
         if self._averages:  # early on the memory is shorter, so that the random start is soon forgotten
             memory = min(settings.averaging * steps_an_epoch, self._steps / 4)
             torch._foreach_lerp_(self._averages, list(self._weights), 1 / max(1, memory))
+        if self._steps % _STEPS_BETWEEN_SWEEPS == 0:
+            self._sweep()
+
+    def _sweep(self) -> None:
+        """Unused weights decay towards denormal numbers, on which Intel processors are many times slower."""
+        momenta = [state["exp_avg"] for state in self._optimizer.state.values()]
+        for tensor in (*self._weights, *self._averages, *momenta):
+            tensor.masked_fill_(tensor.abs() < _NEGLIGIBLE, 0)
 
     @contextmanager
     def final_weights(self) -> Iterator[None]:

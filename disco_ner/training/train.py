@@ -73,7 +73,7 @@ def train(
             progress = fit(_learner(chosen)(network, data.sentences), tuner, seed, state, resume)
         except torch.cuda.OutOfMemoryError:
             raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
-        counts = tuner.finish(keep_segment_threshold="segment_threshold" in (settings or {}))
+        counts = tuner.finish(fixed=settings or ())
 
     kept = replace(
         progress.epochs[progress.best - 1], strict=counts["strict"], discontinuous=counts["discontinuous"]

@@ -1,7 +1,7 @@
 """Fitting a trained model's calibration and thresholds to the dev set."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
 _SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
+_SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
 class Tuner:
@@ -27,12 +28,9 @@ class Tuner:
         self._sentences = [sentence for layout in dev for sentence in layout.sentences()]
         self._given = network.settings
 
-    def tune(self, segment_threshold: float | None = None) -> dict[str, Counts]:
+    def tune(self, **changes: float | None) -> dict[str, Counts]:
         """Set what suits the current weights, and give the strict dev counts: all, and discontinuous."""
-        network, changes = (
-            self._network,
-            {"segment_threshold": segment_threshold} if segment_threshold else {},
-        )
+        network = self._network
         network.settings, network.calibration = self._given.model_copy(update=changes), None
         proposed = network.propose(self._sentences)
         pairs = [
@@ -52,11 +50,14 @@ class Tuner:
             for name, rule in (("strict", matching.strict), ("discontinuous", matching.discontinuous))
         }
 
-    def finish(self, *, keep_segment_threshold: bool) -> dict[str, Counts]:
-        """As `tune`, and choose the segment threshold too."""
-        if keep_segment_threshold or not self._given.segment_threshold:
+    def finish(self, fixed: Collection[str]) -> dict[str, Counts]:
+        """As `tune`, and choose the span bound or the segment threshold too, unless the user fixed it."""
+        if "span_bound" not in {*fixed, *self._given.unread}:
+            return self.tune(span_bound=self._harmless_bound())
+        if "segment_threshold" in fixed or not self._given.segment_threshold:
             return self.tune()
-        counts = self.tune(max(_SEGMENT_THRESHOLDS, key=lambda threshold: merit(**self.tune(threshold))))
+        best = max(_SEGMENT_THRESHOLDS, key=lambda value: merit(**self.tune(segment_threshold=value)))
+        counts = self.tune(segment_threshold=best)
         settings = self._network.settings
         log.info(
             "Thresholds from dev: %s for segments, %s for entities.",
@@ -64,6 +65,18 @@ class Tuner:
             settings.threshold,
         )
         return counts
+
+    def _harmless_bound(self) -> float | None:
+        """The lowest that changes no dev prediction, if dev has enough of them to tell."""
+
+        def proposed(bound: float | None) -> list[list[Mention]]:
+            self._network.settings = self._given.model_copy(update={"span_bound": bound})
+            return self._network.propose(self._sentences)
+
+        exact = proposed(None)
+        if sum(map(len, exact)) < _ENOUGH_TO_TELL:
+            return None
+        return next((bound for bound in _SPAN_BOUNDS if proposed(bound) == exact), None)
 
 
 def _best_threshold(

@@ -1,18 +1,16 @@
 import json
 import re
 import shlex
-from pathlib import Path
 
 from disco_ner import write
 from tests.invented import invented_notes
-from tests.samples import TINY
+from tests.samples import TINY, blocks
 
 
 def test_the_manuals_recipe_from_200_brat_notes(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(invented_notes(200), "notes")
-    page = (Path(__file__).parents[2] / "docs" / "baselines.md").read_text(encoding="utf-8")
-    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+    for line in blocks("docs/baselines.md", "sh")[0].splitlines():
         arguments = shlex.split(line)[1:]
         smaller = (
             [f"--set={key}={value}" for key, value in TINY.items()] if line.endswith("-o two-stage") else []

@@ -115,7 +115,8 @@ def _samples(folder):
             "MRSTY.RRF": "C1|T184|A2|Sign|AT1||\n",
         },
         {
-            "sct2_Description_Snapshot-en.txt": "id\teffectiveTime\tactive\tmoduleId\tconceptId\tlanguageCode\ttypeId\tterm\t"
+            "sct2_Description_Snapshot-en.txt": "id\teffectiveTime\tactive\tmoduleId\t"
+            "conceptId\tlanguageCode\ttypeId\tterm\t"
             "caseSignificanceId\n1\t20200131\t1\t2\t3\ten\t900000000000003001\tRash (finding)\t4\n"
         },
     ]

@@ -5,6 +5,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from disco_ner.integrations.spacy import entities
+from tests.samples import blocks
 
 TEXT, FOUND = "She has hip and knee pain.", [["hip", "pain"], ["knee pain"]]
 
@@ -34,3 +35,11 @@ def test_docs_and_pipelines_can_be_stored(nlp, tmp_path):
     shutil.rmtree(tmp_path / "model")
     assert found(spacy.load(tmp_path / "pipeline")(TEXT)) == FOUND
     assert found(spacy.util.load_model_from_config(nlp.config).from_bytes(stored)(TEXT)) == FOUND
+
+
+@pytest.mark.parametrize("number", [0, 1], ids=["plain", "medspacy"])
+def test_the_recipes_print_what_the_page_shows(number, capsys):
+    if number:
+        pytest.importorskip("medspacy", reason="medspaCy is not installed; .ci/run tries it apart")
+    exec(blocks("docs/spacy.md", "python")[number], {})
+    assert capsys.readouterr().out == blocks("docs/spacy.md", "text")[number]

@@ -10,14 +10,16 @@ import shutil
 import pytest
 from safetensors import safe_open
 
-from disco_ner import Recognizer, read, train
+from disco_ner import Linker, Recognizer, read, train, write
 from disco_ner.config import Settings
 from tests.samples import DATA, keys
 
 STORED = DATA / "format-1"
 
 
-@pytest.mark.parametrize("folder", sorted(f for f in STORED.iterdir() if f.is_dir()), ids=lambda f: f.name)
+@pytest.mark.parametrize(
+    "folder", sorted(f.parent for f in STORED.glob("*/config.json")), ids=lambda f: f.name
+)
 def test_a_stored_model_predicts_as_it_did(folder):
     if folder.name == "accurate":
         pytest.importorskip("transformers")
@@ -26,6 +28,22 @@ def test_a_stored_model_predicts_as_it_did(folder):
     assert keys(found) == keys(expected)
     scores, stored = ([e.score or 0 for d in side for e in d.entities] for side in (found, expected))
     assert scores == pytest.approx(stored, abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["linker", "biosyn"])
+def test_a_stored_linker_links_as_it_did(name):
+    if name == "biosyn":
+        pytest.importorskip("transformers")
+    linker = Linker.from_pretrained(STORED / name, device="cpu", top_k=2)
+    for mention, concepts in json.loads((STORED / name / "expected.json").read_bytes()).items():
+        assert linker.link(mention) == [c | {"score": pytest.approx(c["score"], abs=2e-3)} for c in concepts]
+
+
+def test_stored_jsonl_keeps_every_field(tmp_path):
+    write(read(STORED / "fields.jsonl"), tmp_path / "again.jsonl")
+    files = (tmp_path / "again.jsonl", STORED / "fields.jsonl")
+    again, stored = ([json.loads(line) for line in file.read_bytes().splitlines()] for file in files)
+    assert again == stored
 
 
 def test_a_stored_checkpoint_resumes(tmp_path, logged):

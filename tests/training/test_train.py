@@ -1,14 +1,18 @@
+import random
 from dataclasses import replace
 
 import pytest
 import torch
 
-from disco_ner import DiscoError, Document, evaluate, train
-from disco_ner.config import Settings
+from disco_ner import DiscoError, Document, Recognizer, evaluate, train
+from disco_ner.config import Settings, resolve
+from disco_ner.core.sentence import Sentence
 from disco_ner.evaluation.counts import Counts
+from disco_ner.models.build import new_network
+from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
 from disco_ner.training.progress import Epoch, Progress
-from tests.samples import TINY, document, tiny
+from tests.samples import TINY, document, keys, random_sentences, tiny
 
 
 def quick(notes, preset="paper", settings=None, device="cpu", **options):
@@ -122,3 +126,21 @@ def test_other_vectors_under_the_same_name_do_not_resume(notes, tmp_path):
     (tmp_path / "v.txt").write_text("pain 1 1\nhip 0 1\n")
     with pytest.raises(DiscoError, match="vector file"):
         quick(notes, **options)
+
+
+def test_dev_chooses_a_span_bound_that_changes_no_prediction(notes, tmp_path):
+    trained = train(notes[:50], notes[50:], preset="paper", settings=TINY | {"epochs": 8}, device="cpu")
+    trained.save_pretrained(tmp_path)
+    exact, harsh = (Recognizer.from_pretrained(tmp_path, settings={"span_bound": b}) for b in (None, -50))
+    assert trained._network.settings.span_bound is not None
+    assert keys(trained.pipe(notes[50:])) == keys(exact.pipe(notes[50:])) != keys(harsh.pipe(notes[50:]))
+    assert quick(notes)._network.settings.span_bound is None  # its dev set is too small to tell
+
+
+def test_unused_weights_become_zero_and_not_denormal():
+    sentences = random_sentences(4)
+    network = new_network(resolve("paper", TINY | {"batch_size": 1}), [*sentences, Sentence(("zebra",) * 2)])
+    unused = network.encoder.words.learnt.weight.detach()[network.tables["words"].index("zebra") + 1]
+    unused.fill_(1e-39)
+    Adam(network, sentences * 8).epoch("", random.Random(1))
+    assert not unused.any()
