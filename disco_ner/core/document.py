@@ -7,7 +7,7 @@ from operator import index
 from os import PathLike
 from typing import Any
 
-from disco_ner.core.errors import DiscoError
+from disco_ner.core.errors import DiscoError, LimitError
 from disco_ner.core.limits import text_problem
 from disco_ner.core.picture import STYLE, Mark, colour_of, picture
 
@@ -95,7 +95,7 @@ class Document:
 
     def __post_init__(self) -> None:
         if problem := text_problem(self.text):
-            raise DiscoError(f"Document {self.id}: {problem}")
+            raise LimitError(f"Document {self.id}: {problem}")
         distinct: dict[tuple[tuple[Fragment, ...], str], Entity] = {}
         for entity in self.entities:
             if problem := fragment_problem(self.text, entity.fragments):

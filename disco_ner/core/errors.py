@@ -10,6 +10,10 @@ class DiscoError(Exception):
     """Bad input or a bad request. The message names the place and the remedy."""
 
 
+class LimitError(DiscoError):
+    """A document's text is past a limit."""
+
+
 class CrowdedSentenceWarning(UserWarning):
     """A sentence had more candidates than the model's setting `max_candidates`."""
 

@@ -50,7 +50,7 @@ def uses(source: Source) -> bool:
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
         for number, (place, record) in enumerate(_records(source, notices), 1):
-            with notices.one_document():
+            with notices.one_document(place):
                 yield _document(shaped(_Record, record, place), f"{source.id}:{number}", place, notices)
 
 

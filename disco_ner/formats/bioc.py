@@ -60,9 +60,9 @@ def uses(source: Source) -> bool:
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
-        with notices.one_document():
+        with notices.one_document(source):
             for number, (place, record) in enumerate(_documents(source, notices), 1):
-                with notices.one_document():
+                with notices.one_document(place):
                     yield _document(shaped(_Part, record, place), f"{source.id}:{number}", place, notices)
 
 

@@ -43,13 +43,12 @@ def read(
     texts = {source.id: source for source in sources if source.suffix != ".ann"}
     annotations = {source.id: source for source in sources if source.suffix == ".ann"}
     for id in sorted(annotations.keys() - texts.keys()):
-        with notices.one_document():
-            source = annotations[id]
+        with notices.one_document(source := annotations[id]):
             raise DiscoError(
                 f"{source}: its text, {source.path.stem}.txt, is missing. Put it beside this file."
             )
     for id, source in texts.items():
-        with notices.one_document():
+        with notices.one_document(source):
             text = source.text(notices)
             if id in annotations:
                 found = amend(id, _annotations(annotations[id], notices))

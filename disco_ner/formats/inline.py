@@ -40,7 +40,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 continue
             number, mentions = next(lines, (0, ""))
             place, sentences = f"{source}:{number}", sentences + 1
-            with notices.one_document():
+            with notices.one_document(place):
                 entities = (
                     _entities(text, mentions) if not mentions or _MENTIONS.fullmatch(mentions) else None
                 )

@@ -26,7 +26,7 @@ def uses(source: Source) -> bool:
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
         for place, line in source.lines(notices):
-            with notices.one_document():
+            with notices.one_document(place):
                 yield document_of(
                     parsed(line, place), f"{source.id}:{place.rpartition(':')[2]}", place, notices
                 )

@@ -69,7 +69,7 @@ class Reader:
                     raise DiscoError(
                         f"{source}: JSON-MIN leaves out the relations. Export the project as JSON."
                     )
-                with notices.one_document():
+                with notices.one_document(place):
                     yield self._document(
                         shaped(_Task, record, place), f"{source.id}:{number}", place, notices
                     )

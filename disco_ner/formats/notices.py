@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from disco_ner.core.errors import DiscoError
+from disco_ner.core.errors import DiscoError, LimitError
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +32,15 @@ class Notices:
         self._latest[kind] = str(place)
 
     @contextmanager
-    def one_document(self) -> Iterator[None]:
+    def one_document(self, place: object) -> Iterator[None]:
         """An error in the block goes to `on_error`, if there is one, and reading goes on after it."""
         try:
             yield
         except DiscoError as error:
+            if isinstance(error, LimitError):  # a document does not know its file
+                error = DiscoError(f"{place}: {error}")
             if self._on_error is None:
-                raise
+                raise error from None
             self._on_error(error)
 
     def report(self, title: str) -> None:

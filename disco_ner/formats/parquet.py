@@ -71,8 +71,8 @@ class Reader:
             names = next(rows)
             text, id = self.columns.find(Row(str(source), names))
             for number, row in enumerate(rows, 1):
-                with notices.one_document():
-                    place, values = f"{source}:{number}", list(row.values())
+                with notices.one_document(place := f"{source}:{number}"):
+                    values = list(row.values())
                     notices.add("null texts, taken as empty", place, values[text] is None)
                     others = {n: v for at, (n, v) in enumerate(row.items()) if at not in (text, id)}
                     record = _restored(

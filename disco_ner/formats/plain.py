@@ -13,5 +13,5 @@ def uses(source: Source) -> bool:
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
-        with notices.one_document():
+        with notices.one_document(source):
             yield Document(source.id, source.text(notices), annotated=False)

@@ -63,7 +63,7 @@ def records(source: Source, notices: Notices) -> Iterator[tuple[str, Any]]:
     opening = split_lines(source.head().strip())[0].rstrip()
     if source.suffix in LINE_SUFFIXES or (opening.startswith("{") and opening.endswith("}")):
         for place, line in source.lines(notices):
-            with notices.one_document():
+            with notices.one_document(place):
                 yield place, parsed(line, place)
     elif isinstance(value := parsed(source.text(notices), source.name, whole_file=True), list):
         yield from ((f"{source}, record {number}", item) for number, item in enumerate(value, 1))

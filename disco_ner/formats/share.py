@@ -50,7 +50,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
                 f"{found[0].place}: the report that this names is missing. Add it to the corpus."
             )
     for id, copies in sorted(files.items()):
-        with notices.one_document():
+        with notices.one_document(copies[0]):
             texts = {source.text(notices): source for source in copies}
             if len(texts) > 1 and "" in texts:  # a gold file with no lines, under its report's name
                 notices.add("empty annotation files, taken to mean no entities", texts.pop(""))

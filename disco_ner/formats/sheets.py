@@ -50,7 +50,7 @@ class NoteTable:
                         for at, key in fields.items()
                         if header.cells[at].strip() or row.cell(at)
                     }
-                    with notices.one_document():
+                    with notices.one_document(row.place):
                         yield Document(
                             own or f"{name}:{row.place.rpartition(':')[2]}", row.cell(text), extra=extra
                         )

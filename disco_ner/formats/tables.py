@@ -144,7 +144,7 @@ def _opening(rows: Rows) -> Iterator[Row]:
 def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row]:
     """A cell with no header is the sign of a delimiter inside a cell, which has cut that cell short."""
     for row in rows:
-        with notices.one_document():
+        with notices.one_document(row.place):
             if any(cell.strip() for cell in row.cells[len(header.cells) :]):
                 raise DiscoError(
                     f"{row.place}: this row has {len(row.cells)} cells, and the header {len(header.cells)}. "

@@ -20,7 +20,7 @@ def uses(source: Source) -> bool:
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
-        with notices.one_document():
+        with notices.one_document(source):
             yield from list(_sections(source, notices))
 
 

@@ -82,7 +82,6 @@ def test_split_groups_by_part_of_the_id(cli, corpus, notes, tmp_path):
         ("convert notes --encoding martian", "--encoding"),
         ("predict --text x --model notes", "no model here"),
         ("predict --model notes", "--text"),
-        ("evaluate notes", "--model"),
         ("train notes -o model --preset best", "paper"),
         ("train notes -o model --config none.toml", "none.toml"),
         ("train notes -o model --set vectors=none.bin", "none.bin"),

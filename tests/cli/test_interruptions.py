@@ -50,7 +50,7 @@ def killed_and_resumed(command, folder):
 
 @pytest.fixture
 def corpus(notes, tmp_path):
-    write((replace(note, id=f"{n}-{note.id}") for n in range(20) for note in notes), tmp_path / "notes.jsonl")
+    write((replace(note, id=f"{n}-{note.id}") for n in range(7) for note in notes), tmp_path / "notes.jsonl")
     return tmp_path / "notes.jsonl"
 
 

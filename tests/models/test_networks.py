@@ -62,7 +62,10 @@ def test_it_learns_discontinuous_mentions_of_several_labels(network):
     pairs = zip(SENTENCES, network.predict(SENTENCES), strict=True)
     right = [mention for sentence, found in pairs for mention in found if mention in sentence.mentions]
     assert {mention.label for mention in right if len(mention.segments) > 1} == {"A", "B"}
-    assert all(weight.grad is not None for name, weight in network.named_parameters() if "pooler" not in name)
+    idle = [
+        name for name, weight in network.named_parameters() if weight.requires_grad and weight.grad is None
+    ]
+    assert all("pooler" in name for name in idle)
 
 
 def test_padding_and_batch_order_change_no_prediction(network):

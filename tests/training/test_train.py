@@ -139,7 +139,9 @@ def test_dev_chooses_a_span_bound_that_changes_no_prediction(notes, tmp_path):
 
 def test_unused_weights_become_zero_and_not_denormal():
     sentences = random_sentences(4)
-    network = new_network(resolve("paper", TINY | {"batch_size": 1}), [*sentences, Sentence(("zebra",) * 2)])
+    network = new_network(
+        resolve("paper", TINY | {"batch_size": 1, "l2": 0}), [*sentences, Sentence(("zebra",) * 2)]
+    )
     unused = network.encoder.words.learnt.weight.detach()[network.tables["words"].index("zebra") + 1]
     unused.fill_(1e-39)
     Adam(network, sentences * 8).epoch("", random.Random(1))
