@@ -11,7 +11,7 @@ from typer import Argument, Option
 from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.config import overrides_from, resolve
-from disco_ner.core.corpus import LabelChoice
+from disco_ner.core.labels import LabelChoice
 from disco_ner.display.reports import markdown
 from experiments import baselines, corpora
 from experiments.concept_types import typed

@@ -14,8 +14,9 @@ from disco_ner import DiscoError, Document
 from disco_ner.core.corpus import split
 from disco_ner.core.errors import some_of
 from disco_ner.formats import plain, share
+from disco_ner.formats.finding import sources_in
 from disco_ner.formats.reading import Corpus
-from disco_ner.formats.sources import Source, sources_in
+from disco_ner.formats.sources import Source
 from experiments.splits import Splits
 
 log = logging.getLogger("disco_ner.experiments")

@@ -11,7 +11,7 @@ import pytest
 
 from disco_ner import DiscoError, Document, read, write
 from disco_ner.core import limits
-from tests.samples import zipped
+from tests.samples import workbook, zipped
 
 
 def _bomb(path):
@@ -21,6 +21,19 @@ def _bomb(path):
     ):
         for _ in range(limits.ALWAYS_EXPANDED // 10**6 + 1):
             file.write(b" " * 10**6)
+
+
+def _huge_tar(path):
+    member = tarfile.TarInfo("a.txt")
+    member.size = limits.TAR
+    _sparse(limits.TAR + 10**4, member.tobuf())(path)
+
+
+def _workbook_with_entity(path):
+    with zipfile.ZipFile(io.BytesIO(workbook({"S": [["text"], ["rash"]]}))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet, declared = "xl/worksheets/sheet1.xml", b'<!DOCTYPE a [<!ENTITY b "c">]><worksheet'
+    path.write_bytes(zipped(parts | {sheet: parts[sheet].replace(b"<worksheet", declared)}))
 
 
 def _sparse(size, opening=b""):
@@ -46,6 +59,9 @@ CASES = {
         "not expanded",
     ),
     "expansion.zip": (_bomb, "times its size"),
+    "expansion.xlsx": (_bomb, "times its size"),
+    "entities.xlsx": (_workbook_with_entity, "Save it again"),
+    "archive.tar": (_huge_tar, "Unpack it"),
     "file.txt": (_sparse(limits.BYTES_AT_ONCE + 1, b"a\n" * 10**5), "bytes"),
     "line.jsonl": (_sparse(limits.LINE + 10**6, b'{"text": "a"}\n' * 10**4), "a line may have"),
 }

@@ -14,9 +14,9 @@ from disco_ner.cli import options
 from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.core import corpus as corpora
 from disco_ner.core.atomic import staged
-from disco_ner.core.corpus import LabelChoice
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
+from disco_ner.core.labels import LabelChoice
 from disco_ner.display.reports import print_statistics
 from disco_ner.evaluation.statistics import describe
 from disco_ner.formats.ids import read_ids
@@ -43,7 +43,7 @@ def convert(
     check_output(output, [*inputs, ids])
     columns = {"text_column": text_column, "id_column": id_column, "relation": relation}
     with bad_documents(on_error) as skip:
-        everything = read_all(inputs, from_, encoding=encoding, on_error=skip, **columns)
+        everything = read_all(inputs, from_, output, encoding=encoding, on_error=skip, **columns)
         documents = LabelChoice.parse(labels).apply(everything)
         deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
 
@@ -56,12 +56,19 @@ def inspect(
     config: options.Config = None,
     set_: options.Set = None,
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Count what a corpus holds, and what a model could not express."""
     settings = configuration.resolve(preset, configuration.overrides_from(config, set_))
     statistics = describe(
-        list(LabelChoice.parse(labels).apply(read(corpus, from_, encoding=encoding))), settings
+        list(
+            LabelChoice.parse(labels).apply(
+                read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
+            )
+        ),
+        settings,
     )
     if as_json:
         print(json.dumps(statistics.to_dict(), indent=2))
@@ -83,6 +90,8 @@ def split(
     seed: options.Seed = 1,
     labels: options.Labels = None,
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Deal a corpus into train, dev and test. Copies of one text stay together unless you group otherwise."""
@@ -93,7 +102,11 @@ def split(
         raise DiscoError(f"{output} already holds a split. Name a new folder, so that nothing is lost.")
     check_output(output, [corpus])
     group = _grouping(group_by, group_by_id)
-    documents = list(LabelChoice.parse(labels).apply(read(corpus, from_, encoding=encoding)))
+    documents = list(
+        LabelChoice.parse(labels).apply(
+            read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
+        )
+    )
     parts = corpora.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)
     with staged(output) as draft:
         for name, part in zip(names, parts, strict=True):

@@ -35,9 +35,13 @@ def bad_documents(choice: str) -> Iterator[Callable[[DiscoError], None] | None]:
         stop(f"Bad documents skipped, as listed above: {skipped:,}. The rest are written.", SKIPPED_SOME)
 
 
-def read_all(paths: Sequence[str], format: str | None, **reading: Any) -> Iterator[Document]:
+def read_all(
+    paths: Sequence[str], format: str | None, output: str | Path | None, **reading: Any
+) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
     corpora = [read(path, format, **reading) for path in paths]
+    for corpus in corpora:
+        corpus.guard_against(output)
     # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.
     partners = {source.name for corpus in corpora if corpus.format != "text" for source in corpus.sources}
     corpora = [corpus for corpus in corpora if corpus.format != "text" or corpus.name not in partners]

@@ -14,7 +14,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Self
 
-from disco_ner.core.atomic import discard_drafts
 from disco_ner.core.document import Document, Entity
 from disco_ner.core.errors import DiscoError
 
@@ -33,7 +32,6 @@ class Journal:
         self._notes = self._earlier_notes(resume)
 
     def __enter__(self) -> Self:
-        discard_drafts(self._output)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._file = self._path.open("r+b" if self._notes else "w+b")
         return self

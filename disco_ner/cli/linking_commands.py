@@ -1,7 +1,6 @@
 """The commands that link entities to concepts."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,26 +9,11 @@ from typer import Argument, Option
 import disco_ner
 from disco_ner.cli import options
 from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+from disco_ner.cli.loading import load_linker
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.reading import read
 
 log = logging.getLogger(__name__)
-
-
-def load_linker(
-    paths: Sequence[Path] | None, mapping: Path | None, device: str, encoding: str | None, **choices: Any
-) -> "disco_ner.Linker | None":
-    """The linker that a command's options ask for, if any."""
-    choices = {name: value for name, value in choices.items() if value is not None and value is not False}
-    if not paths:
-        if choices or mapping:
-            raise DiscoError("The linking options need a terminology. Name one with --terminology.")
-        return None
-    from disco_ner.storage.linker_folder import is_linker
-
-    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
-        return disco_ner.Linker.from_pretrained(paths[0], device=device, **choices)
-    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **choices)
 
 
 def link(
@@ -50,6 +34,8 @@ def link(
     split: options.Split = False,
     device: options.Device = "auto",
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
     on_error: options.OnError = "stop",
 ) -> None:
@@ -63,7 +49,15 @@ def link(
     if save_index:
         check_destination(save_index, trained=False)
     with bad_documents(on_error) as skip:
-        documents = read_all(inputs or (), from_, encoding=encoding, on_error=skip)
+        documents = read_all(
+            inputs or (),
+            from_,
+            output,
+            encoding=encoding,
+            text_column=text_column,
+            id_column=id_column,
+            on_error=skip,
+        )
         linker = load_linker(
             terminology, mapping, device, encoding, top_k=top_k, threshold=threshold, types=types, split=split
         )

@@ -14,7 +14,7 @@ from disco_ner import config as configuration
 from disco_ner.cli import options
 from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.cli.journal import Journal
-from disco_ner.cli.linking_commands import load_linker
+from disco_ner.cli.loading import load_linker, load_recognizer
 from disco_ner.core.atomic import current, staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
@@ -26,15 +26,6 @@ from disco_ner.text.layout import Layout
 log = logging.getLogger(__name__)
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
-
-
-def load_recognizer(
-    folder: Path | None, device: str, assignments: list[str] | None = None, threshold: float | None = None
-) -> "disco_ner.Recognizer":
-    changes = configuration.overrides_from(None, assignments) | (
-        {} if threshold is None else {"threshold": threshold}
-    )
-    return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
 
 
 def train(
@@ -51,6 +42,8 @@ def train(
     device: options.Device = "auto",
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.checkpoint.")] = False,
     from_: options.From = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model on an annotated corpus."""
@@ -62,8 +55,10 @@ def train(
         log.warning("The model in %s will be replaced when this run ends.", output)
     checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
     disco_ner.train(
-        read(corpus, from_, encoding=encoding),
-        None if dev is None else read(dev, from_, encoding=encoding),
+        read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column),
+        None
+        if dev is None
+        else read(dev, from_, encoding=encoding, text_column=text_column, id_column=id_column),
         preset=preset,
         init=init,
         settings=configuration.overrides_from(config, set_),
@@ -115,7 +110,9 @@ def predict(
     with bad_documents(on_error) as skip:
         typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
         columns = {"text_column": text_column, "id_column": id_column}
-        documents = read_all(inputs, from_, encoding=encoding, on_error=skip, **columns) if inputs else typed
+        documents = (
+            read_all(inputs, from_, output, encoding=encoding, on_error=skip, **columns) if inputs else typed
+        )
         recognizer = load_recognizer(model, device, set_, threshold)
         linking = {"top_k": top_k, "threshold": link_threshold, "types": types, "split": split}
         linker = load_linker(terminology, mapping, device, encoding, **linking)
@@ -154,7 +151,7 @@ def embeddings(
     layouts = (
         Layout(document, _LONGEST_SENTENCE)
         for document in read_all(
-            inputs, from_, encoding=encoding, text_column=text_column, id_column=id_column
+            inputs, from_, output, encoding=encoding, text_column=text_column, id_column=id_column
         )
     )
     # Interned, a token costs only a pointer.

@@ -9,8 +9,7 @@ from typer import Argument, Option
 
 from disco_ner.cli import options
 from disco_ner.cli.documents import check_output
-from disco_ner.cli.linking_commands import load_linker
-from disco_ner.cli.model_commands import load_recognizer
+from disco_ner.cli.loading import load_linker, load_recognizer
 from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.core.errors import DiscoError
 from disco_ner.display.mistakes_page import mistakes_page
@@ -47,11 +46,13 @@ def evaluate(
     unannotated: options.IfUnannotated = "refuse",
     device: options.Device = "auto",
     from_: options.GoldFrom = None,
+    text_column: options.TextColumn = None,
+    id_column: options.IdColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Score predictions, or a model, against gold."""
     check_output(html, [gold, predicted, model, mapping, *(terminology or ())])
-    truth = list(read(gold, from_, encoding=encoding))
+    truth = list(read(gold, from_, encoding=encoding, text_column=text_column, id_column=id_column))
     if predicted is None:
         if model is None:
             log.info("With no predictions and no --model, these are the starter model's scores.")

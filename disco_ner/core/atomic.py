@@ -20,17 +20,16 @@ def staged(target: Path) -> Iterator[Path]:
     """
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
+    tidy(target)
     home = _home(target)
     with TemporaryDirectory(dir=home, prefix=f".{target.name}.", suffix=_DRAFT) as scratch:
         draft = Path(scratch, target.name)
         yield draft
-        for file in filter(Path.is_file, draft.iterdir() if home == target else [draft]):
-            with file.open(
-                "r+b"
-            ) as stream:  # or a power cut could leave an empty file in the old one's place
+        for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            # Or a power cut could leave an empty file in the old one's place.
+            with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
         if home == target:
-            _settle(target)
             draft.rename(target / _INCOMING)
             _settle(target)
         else:
@@ -42,9 +41,14 @@ def current(folder: Path, name: str) -> Path:
     return waiting if (waiting := folder / _INCOMING / name).exists() else folder / name
 
 
-def discard_drafts(target: Path) -> None:
-    """Delete what killed runs left half-written."""
+def is_unsettled(folder: Path) -> bool:
+    return (folder / _INCOMING).is_dir()
+
+
+def tidy(target: Path) -> None:
+    """Delete what killed runs left half-written, and move into place what they had finished."""
     target = target.resolve()
+    _settle(target)
     for draft in _home(target).glob(f".{escape(target.name)}.{'?' * 8}{_DRAFT}"):
         shutil.rmtree(draft)
 
@@ -54,7 +58,8 @@ def _home(target: Path) -> Path:
 
 
 def _settle(folder: Path) -> None:
-    if (incoming := folder / _INCOMING).is_dir():
+    if is_unsettled(folder):
+        incoming = folder / _INCOMING
         for entry in list(incoming.iterdir()):
             _replace(entry, folder / entry.name)
         incoming.rmdir()

@@ -118,7 +118,8 @@ class Document:
 def drawn(document: Document) -> str:
     """The document as HTML, under its id."""
     marks = [
-        Mark(e.fragments, e.label, f"{e.text}: {e.caption}", colour_of(e.label)) for e in document.entities
+        Mark(tuple(e.fragments), e.label, f"{e.text}: {e.caption}", colour_of(e.label))
+        for e in document.entities
     ]
     count = f"{len(marks):,} {'entity' if len(marks) == 1 else 'entities'}"
     return f"<h2>{escape(document.id)} <small>{count}</small></h2>\n{picture(document.text, marks)}\n"

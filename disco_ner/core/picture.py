@@ -34,7 +34,7 @@ _CAPTION_WIDTH = 0.85  # of a caption's character, in characters of the text
 
 @dataclass(frozen=True)
 class Mark:
-    fragments: Sequence[tuple[int, int]]
+    fragments: tuple[tuple[int, int], ...]
     caption: str
     tooltip: str
     colour: str

@@ -32,7 +32,11 @@ def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
             "|".join(str(concept.get("name") or "") for concept in concepts) or None,
             dict(entity.attributes),
         )
-        yield {**document.extra, **dict(zip(COLUMNS, values, strict=True))}
+        yield {**other_fields(document), **dict(zip(COLUMNS, values, strict=True))}
+
+
+def other_fields(document: Document) -> dict[str, Any]:
+    return {f"document_{name}" if name in COLUMNS else name: value for name, value in document.extra.items()}
 
 
 def inert(value: Any) -> Any:

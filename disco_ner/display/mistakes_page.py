@@ -57,7 +57,9 @@ def mistakes_page(pairs: Sequence[tuple[Document, Document]]) -> str:
 
 def _judged(gold: Document, predicted: Document) -> list[Judged]:
     def mark(entity: Entity, verdict: str, colour: str) -> Mark:
-        return Mark(entity.fragments, entity.label + verdict, f"{entity.text}: {entity.caption}", colour)
+        return Mark(
+            tuple(entity.fragments), entity.label + verdict, f"{entity.text}: {entity.caption}", colour
+        )
 
     right = {entity.key for entity in gold.entities}
     judged: list[Judged] = [(mark(e, "", _RIGHT), None) for e in predicted.entities if e.key in right]

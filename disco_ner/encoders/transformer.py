@@ -38,13 +38,13 @@ def load_pretrained(name: str) -> Pretrained:
     where, verbosity = str(folder) if folder.is_dir() else name, library.logging.get_verbosity()
     library.logging.set_verbosity_error()  # it would list the unused weights of the pre-training head
     try:
-        model = library.AutoModel.from_pretrained(where, trust_remote_code=False)
+        model = library.AutoModel.from_pretrained(where, trust_remote_code=False, use_safetensors=True)
         tokenizer = library.AutoTokenizer.from_pretrained(where, trust_remote_code=False)
         backend = tokenizer.backend_tokenizer
     except Exception as error:  # a damaged download raises whatever its parser does
         raise DiscoError(
             f"Cannot load the encoder {name} ({str(error).strip().partition(chr(10))[0][:200]}). Set "
-            "transformer to a model on the Hugging Face hub, or to a folder with its weights and tokeniser."
+            "transformer to a model on the Hugging Face hub, or a folder with its safetensors and tokeniser."
         ) from None
     finally:
         library.logging.set_verbosity(verbosity)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only
+from disco_ner.core.corpus import Unannotated, annotated_only
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.core.labels import LabelChoice
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.concepts import ConceptScores, concept_scores
 from disco_ner.evaluation.counts import Counts

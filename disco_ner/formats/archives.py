@@ -23,7 +23,6 @@ _DAMAGE = (
     *(EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError, OSError),
 )
 _NAME_IS_UTF8 = 0x800
-_LARGEST_TAR = 2_000_000_000
 
 
 def is_archive(name: str) -> bool:
@@ -31,7 +30,7 @@ def is_archive(name: str) -> bool:
 
 
 def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
-    """Each file's name as stored, which a Mac writes in UTF-8 without saying so. The stream is taken over."""
+    """Each file's name as stored. The stream is taken over."""
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     with unpacking(name):
@@ -53,9 +52,9 @@ def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
             for member in tar:
                 total += member.size + tarfile.BLOCKSIZE
                 check_expansion(name, size, total)
-                if total > _LARGEST_TAR:
+                if total > limits.TAR:
                     raise DiscoError(
-                        f"{name}: a tar archive may hold {_LARGEST_TAR:,} bytes. Unpack it yourself."
+                        f"{name}: a tar archive may hold {limits.TAR:,} bytes. Unpack it yourself."
                     )
                 if member.isfile() and (content := tar.extractfile(member)):
                     found.append(

@@ -69,6 +69,9 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
         notices.add(
             "concepts with details, such as a score", document.id, sum(len(c) > 1 for c in entity.concepts)
         )
+        notices.add(
+            "runners-up among concepts", document.id, len(entity.concepts) - len(entity.chosen_concepts)
+        )
         return {
             "id": str(number),
             "infons": strings(entity.attributes) | own,

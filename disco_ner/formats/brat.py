@@ -40,8 +40,13 @@ def read(
     amend: Callable[[str, dict[str, Annotation]], dict[str, Annotation]] = lambda id, found: found,
 ) -> Iterator[Document]:
     """`amend` may add to a document's annotations, which it gets under their ids."""
-    texts = {source.id: source for source in sources if source.suffix != ".ann"}
-    annotations = {source.id: source for source in sources if source.suffix == ".ann"}
+    texts: dict[str, Source] = {}
+    annotations: dict[str, Source] = {}
+    for source in sources:
+        if (
+            twin := (annotations if source.suffix == ".ann" else texts).setdefault(source.id, source)
+        ) != source:
+            raise DiscoError(f"{source}: {twin} has the same name. Rename or remove one.")
     for id in sorted(annotations.keys() - texts.keys()):
         with notices.one_document(source := annotations[id]):
             raise DiscoError(

@@ -1,13 +1,17 @@
 """Which columns of a table hold a note's text and its id."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats.tables import Row, plain
+from disco_ner.formats.tables import Row
 
 _TEXT = ("text", "note text", "note", "notes", "report text", "report", "body", "content", "narrative")
 _ID = ("id", "note id", "row id", "doc id", "document id", "report id")
+_HEADER_WORD = re.compile(r"(?<![a-z])(id|mrn|date|accession|text)(?![a-z])", re.IGNORECASE)
+_SHORT_NAME = re.compile(r"(?=.{1,50}$)(?=.*[^\W\d])\S+( \S+){0,3}(?<!\.)")
+_PLAIN_NAME = re.compile(r"[^\W\d]{1,40}( [^\W\d]{1,20})?")
 
 
 @dataclass(frozen=True)
@@ -19,8 +23,14 @@ class Columns:
     relation: str | None = None
 
     def head(self, row: Row) -> bool:
-        """Whether this row names the text's column."""
-        return bool(row.columns(self.text) if self.text else row.columns(*_TEXT))
+        """Whether this row is surely the header."""
+        if self.text:
+            return bool(row.columns(self.text))
+        return bool(row.columns(*_TEXT) and (row.columns(self.id) if self.id else row.columns(*_ID)))
+
+    def may_head(self, row: Row) -> bool:
+        """A cell such as "Report" may also be data, and "Report:" opens a title."""
+        return not self.text and any(not row.cells[at].rstrip().endswith(":") for at in row.columns(*_TEXT))
 
     def find(self, header: Row) -> tuple[int, int | None]:
         text = _column(header, self.text, _TEXT, "--text-column")
@@ -49,6 +59,7 @@ def _column(header: Row, given: str | None, usual: Sequence[str], flag: str) -> 
 def _choose(header: Row, flag: str) -> str:
     names = [cell.strip() for cell in header.cells if cell.strip()]
     # A table with no header has a note in its place, which no message may quote.
-    if any(len(name.split()) > 3 or len(plain(name)) > 40 or name.endswith(".") for name in names):
-        return "This row does not look like a header. Add one that calls the notes' column text."
+    shape = _SHORT_NAME if any(map(_HEADER_WORD.search, names)) else _PLAIN_NAME
+    if not all(map(shape.fullmatch, names)):
+        return f"This row does not look like a header. Add one, or if it is one, name the column with {flag}."
     return f"Name it with {flag}: {some_of(names, 50)}."

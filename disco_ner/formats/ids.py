@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from disco_ner.formats.finding import sources_in
 from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import sources_in
 
 
 def read_ids(path: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """Label Studio's JSON export. Regions are fragments, and each chain of one named relation is an entity."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from disco_ner.formats.tables import Row, plain
 
 _USUAL_RELATIONS = ("fragment", "continues", "discontinuous", "sameentity")
 _UNNAMED, _NONE = "unnamed", "none"
+_ADDRESS = re.compile(r"(/data/|(https?|s3|gs|azure-blob)://)\S+")
 _MOST_STEPS = 100_000  # in following one task's chains, whose number can double with each region
 
 
@@ -31,6 +33,7 @@ class _Result(Shape):
     type: str
     id: str = ""
     value: Any = None
+    to_name: str = ""
     from_id: str = ""
     to_id: str = ""
     direction: str = "right"
@@ -79,11 +82,23 @@ class Reader:
         at, id_at = (0, None) if len(names) == 1 else self.columns.find(Row(place, names))
         if not isinstance(text := values[at], str):
             raise DiscoError(f"{place}: data.{names[at]} is no text. Name the field with --text-column.")
+        if _ADDRESS.fullmatch(text):
+            raise DiscoError(
+                f"{place}: data.{names[at]} is only a file's address. Put the file's text there."
+            )
         own_id = None if id_at is None else values[id_at]
         id = str(task.id or fallback_id if own_id is None else own_id)
         extra = {name: task.data[name] for number, name in enumerate(names) if number not in (at, id_at)}
         notices.add("predictions, left out", place, len(task.predictions))
         done = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+        for annotation in done:
+            targets = {result.to_name for result in annotation.result if result.type == "labels"}
+            elsewhere = targets & extra.keys() if len(targets) > 1 or "text" not in targets else set()
+            if elsewhere:
+                raise DiscoError(
+                    f"{place}: a region lies in data.{min(elsewhere)}, which is not the note. Delete it, or "
+                    "name that field with --text-column."
+                )
         versions = [
             document_from(id, text, self._entities(one.result, text, place, notices), notices, extra=extra)
             for one in [one for one in done if one.ground_truth] or done

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from disco_ner.core.errors import DiscoError
+from disco_ner.formats.finding import sources_in
 from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import sources_in, split_lines
+from disco_ner.formats.sources import split_lines
 
 
 def read_lexicon(path: Path) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from disco_ner.core.document import Document, Entity, Fragment
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats import tables
+from disco_ner.formats import tables, workbooks
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
 from disco_ner.formats.tables import Row, Rows
@@ -18,16 +18,16 @@ _CUI = re.compile(r"C\d{7}")
 
 
 def recognises(source: Source) -> bool:
-    return uses(source) and tables.plain(_SENTENCES) in map(tables.plain, tables.sheets(source))
+    return uses(source) and tables.plain(_SENTENCES) in map(tables.plain, workbooks.sheets(source))
 
 
 def uses(source: Source) -> bool:
-    return source.suffix in tables.WORKBOOKS
+    return source.suffix in workbooks.SUFFIXES
 
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
-        sheets = {tables.plain(name): rows for name, rows in tables.sheets(source).items()}
+        sheets = {tables.plain(name): rows for name, rows in workbooks.sheets(source).items()}
         texts: dict[str, str] = {}
         for id, header, row in _keyed(source, sheets, _SENTENCES, notices):
             text = row.cell(header.column("sentences"))

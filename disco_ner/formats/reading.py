@@ -1,7 +1,11 @@
 """Finding out what format a corpus is in, and reading it."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -24,8 +28,11 @@ from disco_ner.formats import (
     tac,
 )
 from disco_ner.formats.columns import Columns
+from disco_ner.formats.finding import sources_in
 from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import Source, sources_in
+from disco_ner.formats.sources import Source
+
+_IDS_REMEMBERED = 100_000  # to notice repeats in bounded memory
 
 
 class Reader(Protocol):
@@ -47,6 +54,7 @@ READERS: Mapping[str, Reader] = {
     "conll": conll,
     "psytar": psytar,
     "table": sheets.NoteTable(),
+    "unquoted-tsv": sheets.NoteTable(quoted=False),
     "parquet": parquet.Reader(),
     "bioc": bioc,
     "bigbio": bigbio,
@@ -54,6 +62,7 @@ READERS: Mapping[str, Reader] = {
 }
 _WITH_COLUMNS: Mapping[str, Callable[[Columns], Reader]] = {
     "table": sheets.NoteTable,
+    "unquoted-tsv": partial(sheets.NoteTable, quoted=False),
     "parquet": parquet.Reader,
     "label-studio": label_studio.Reader,
 }
@@ -95,8 +104,26 @@ class Corpus:
         reader = (
             _WITH_COLUMNS[self.format](self.columns) if self.format in _WITH_COLUMNS else READERS[self.format]
         )
-        yield from reader.read(self.sources, notices)
+        seen: set[int] = set()
+        for document in reader.read(self.sources, notices):
+            notices.add("documents with the id of an earlier one", document.id, hash(document.id) in seen)
+            if len(seen) < _IDS_REMEMBERED:
+                seen.add(hash(document.id))
+            yield document
         notices.report(f"While reading {self.name}")
+
+    def guard_against(self, output: str | Path | None) -> None:
+        """Refuse an output that would replace one of these files, even one that comes by standard input."""
+        if output is None or not Path(output).is_file():
+            return
+        lone_text = self.format == "text" and Path(self.name).is_file()
+        for source in (*self.sources, *(_partners(Path(self.name), "brat", None) if lone_text else ())):
+            with suppress(OSError):  # a member of an archive has no status, nor has every stream
+                status = (
+                    os.fstat(sys.stdin.fileno()) if source.name == "<stdin>" else Path(source.name).stat()
+                )
+                if os.path.samestat(status, Path(output).stat()):
+                    raise DiscoError(f"{output} is also an input. Name an output elsewhere.")
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self.sources)} {self.format} files>"
@@ -187,8 +214,10 @@ def _plain_folder(sources: Sequence[Source]) -> str:
 
 
 def _plain_file(source: Source) -> str:
-    if sheets.recognises(source):
+    if sheets.recognises(source) or (not source.suffix and sheets.opens_with_header(source)):
         return "table"
+    if source.suffix in (".xls", ".ods"):
+        raise DiscoError(f"{source}: this kind of workbook is not read. Save it as .xlsx or CSV.")
     if source.suffix and not plain.uses(source):
         raise DiscoError(
             f"{source}: cannot tell this file's format. Give it its format's usual extension, "

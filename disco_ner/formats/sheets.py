@@ -5,28 +5,36 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
-from disco_ner.core.rows import COLUMNS, entity_rows, inert
-from disco_ner.formats import tables
+from disco_ner.core.rows import COLUMNS, entity_rows, inert, other_fields
+from disco_ner.formats import tables, workbooks
 from disco_ner.formats.columns import Columns
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
 from disco_ner.formats.tables import Row
 
-_SUFFIXES = (".csv", ".tsv", ".tab", *tables.WORKBOOKS)
+_SUFFIXES = (".csv", ".tsv", ".tab", *workbooks.SUFFIXES)
 
 
 def recognises(source: Source) -> bool:
     return source.suffix in _SUFFIXES
 
 
+def opens_with_header(source: Source) -> bool:
+    """For a stream, which has no extension to go by."""
+    line = source.head().partition("\n")[0]
+    return any(Columns().head(Row("", line.split(delimiter))) for delimiter in tables.DELIMITERS)
+
+
 @dataclass(frozen=True)
 class NoteTable:
     columns: Columns = field(default_factory=Columns)
+    quoted: bool = True
 
     def uses(self, source: Source) -> bool:
         return recognises(source)
@@ -40,8 +48,14 @@ class NoteTable:
                         f"{source} is a table of entities, without their notes. Use JSONL or Parquet."
                     )
                 fields = _field_names(header, {text, id})
+                if source.suffix not in workbooks.SUFFIXES:
+                    rows = tables.unbroken(header, rows, text, notices)
                 for row in tables.no_wider(header, rows, notices):
+                    if header.width > 1 and [cell.lstrip("\ufeff") for cell in row.cells] == header.cells:
+                        notices.add("repeats of the header, skipped", row.place)
+                        continue
                     own = row.cell(id).strip()
+                    notices.add("rows with no text, taken as empty notes", row.place, not row.cell(text))
                     notices.add(
                         "rows with no id, named by their place", row.place, id is not None and not own
                     )
@@ -57,12 +71,15 @@ class NoteTable:
 
     def _tables(self, source: Source, notices: Notices) -> Iterator[tuple[str, Row, Iterator[Row]]]:
         """Each table that has a text column, after its name. If none has, the likeliest, to explain why."""
-        if source.suffix in tables.WORKBOOKS:
-            choices = {f"{source.id}[{name}]": [rows] for name, rows in tables.sheets(source).items()}
-        else:
+        if source.suffix in workbooks.SUFFIXES:
+            choices = {f"{source.id}[{name}]": [rows] for name, rows in workbooks.sheets(source).items()}
+        elif self.quoted:
             choices = {source.id: list(tables.delimited(source, notices).values())}
+        else:
+            choices = {source.id: [partial(tables.unquoted, source, notices)]}
         found = {
-            name: tables.under_header(ways, self.columns.head, notices) for name, ways in choices.items()
+            name: tables.under_header(ways, self.columns.head, notices, self.columns.may_head)
+            for name, ways in choices.items()
         }
         if not any(found.values()):
             if not (table := tables.under_header(chain.from_iterable(choices.values()), bool, notices)):
@@ -89,14 +106,14 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *,
     """The first document's other fields become further columns. The byte-order mark is for Excel."""
     documents = iter(documents)
     first = list(islice(documents, 1))
-    header = [*COLUMNS, *(name for document in first for name in document.extra if name not in COLUMNS)]
+    header = [*COLUMNS, *(name for document in first for name in other_fields(document))]
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter=delimiter)
     writer.writerow(map(_cell, header))
     stream.write(buffer.getvalue().encode("utf-8-sig", "replace"))
     for document in chain(first, documents):
         notices.add("documents with no entities, which have no row", document.id, not document.entities)
-        for name in document.extra.keys() - header[len(COLUMNS) :]:
+        for name in other_fields(document).keys() - header[len(COLUMNS) :]:
             notices.add(f'documents with the field "{name}"', document.id)
         for entity in document.entities:
             notices.add("entities with other fields", document.id, bool(entity.extra))

@@ -1,14 +1,13 @@
-"""The files of a corpus, wherever they lie, and the one place where bytes become text."""
+"""One file, and the one place where bytes become text."""
 
 import io
 import re
-import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO
 
 from bs4 import UnicodeDammit
@@ -17,11 +16,13 @@ from disco_ner.core import limits
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats import archives
 from disco_ner.formats.notices import Notices
-from disco_ner.formats.streams import Pipe
 
-_ARCHIVE_DEPTH = 4
 _HEAD_BYTES = 1 << 16
 _LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class UnreadableError(DiscoError):
+    """A file cannot be opened."""
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,15 @@ class Source:
         text, encoding = self._decode(self.data())
         self._note(encoding, notices)
         if "\0" in text:
-            raise DiscoError(f"{self}: this is not text, or not {encoding}. Save it as UTF-8 text.")
+            raise self._not_text(encoding)
         return text
 
     def head(self) -> str:
         """The first lines, for telling formats apart."""
-        return self._decode(self._first_lines(), leniently=True)[0]
+        try:
+            return self._decode(self._first_lines(), leniently=True)[0]
+        except UnreadableError:  # reading reports it, where it can be skipped
+            return ""
 
     def lines(self, notices: Notices) -> Iterator[tuple[str, str]]:
         """Each line that is not blank, with its place as `file:line`, streamed."""
@@ -83,7 +87,9 @@ class Source:
 
     def stream(self, notices: Notices) -> Iterator[str]:
         """Each line with its line end as stored."""
-        encoding = self._decode(self._first_lines())[1]
+        head, encoding = self._decode(self._first_lines())
+        if head.count("\0") > len(head) // 4:  # a database's export may hold a stray one
+            raise self._not_text(encoding)
         self._note(encoding, notices)
         number = 0
         with self._reading(), io.TextIOWrapper(self.open(), encoding, newline="") as stream:
@@ -99,6 +105,11 @@ class Source:
                     f"{self}: the file stops being {encoding} somewhere after line {number}. "
                     "Name its encoding with --encoding, such as cp1252."
                 ) from None
+
+    def _not_text(self, encoding: str) -> DiscoError:
+        return DiscoError(
+            f"{self}: this is not text, or not {encoding}. Save it as UTF-8, or pass --encoding."
+        )
 
     def _reading(self) -> AbstractContextManager[None]:
         return archives.unpacking(self.name) if self.in_archive else nullcontext()
@@ -132,66 +143,7 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)
 
 
-def sources_in(location: str | Path, encoding: str | None = None, *, unpack: bool = False) -> list[Source]:
-    """The files of a file, folder, archive or `-`, in order of path, less hidden ones.
-
-    With `unpack`, archives inside it are opened too.
-    """
-    if str(location) == "-":
-        return [
-            Source("<stdin>", PurePosixPath("stdin"), Pipe("Standard input", sys.stdin.buffer).open, encoding)
-        ]
-    root = Path(location)
-    if not root.exists():
-        raise DiscoError(f"{root}: there is no such file or folder. Check the path.")
-    if root.is_dir():
-        found = [
-            Source(str(file), PurePosixPath(file.relative_to(root).as_posix()), _opener(file), encoding)
-            for file in _files_under(root, frozenset())
-        ]
-    else:
-        single = Source(str(root), PurePosixPath(root.name), _opener(root), encoding)
-        found = list(_members(single, PurePosixPath())) if is_archive(single) else [single]
-    for _ in range(_ARCHIVE_DEPTH if unpack else 0):
-        found = [s for f in found for s in (_members(f, f.path) if is_archive(f) else [f])]
-    return sorted(found, key=lambda source: source.path)
-
-
-def is_archive(source: Source) -> bool:
-    return archives.is_archive(source.path.name)
-
-
-def _opener(file: Path) -> Callable[[], IO[bytes]]:
-    # A named pipe, as from the shell's <(...), can be read only once.
-    return Pipe(str(file), file.open("rb")).open if file.is_fifo() else lambda: file.open("rb")
-
-
-def _hidden(name: str) -> bool:
-    return (
-        name.startswith((".", "__MACOSX", "~$")) or name.endswith("~") or name in ("Thumbs.db", "desktop.ini")
-    )
-
-
-def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
-    """Unlike `Path.rglob`, this follows links to folders."""
-    if (real := folder.resolve()) not in ancestors:
-        for entry in folder.iterdir():
-            if not _hidden(entry.name):
-                yield from _files_under(entry, ancestors | {real}) if entry.is_dir() else [entry]
-
-
-def _members(archive: Source, under: PurePosixPath) -> Iterator[Source]:
-    seen = set()
-    for stored, opener in archives.members(archive.name, archive.seekable()):
-        name = unicodedata.normalize(
-            "NFC", replace(archive, encoding=None)._decode(stored, leniently=True)[0]
-        )
-        parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
-        if parts and not any(map(_hidden, parts)):
-            place = f"{archive}/{'/'.join(parts)}"
-            if parts in seen:
-                raise DiscoError(
-                    f"{place}: the archive holds two files of this name. Make it again with one."
-                )
-            seen.add(parts)
-            yield Source(place, under.joinpath(*parts), opener, archive.encoding, in_archive=True)
+def member_name(stored: bytes) -> str:
+    """A Mac writes an archive's names in UTF-8 without saying so, and Windows in its old code page."""
+    name = UnicodeDammit(stored, user_encodings=["utf-8", "cp437"]).unicode_markup
+    return unicodedata.normalize("NFC", name or "")

@@ -1,24 +1,19 @@
-"""The rows of a CSV, TSV or Excel file, and which of them is the header."""
+"""The rows of a CSV or TSV file, and which of a table's rows is the header."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any
-from zipfile import ZipFile
 
 from disco_ner.core import limits
-from disco_ner.core.errors import DiscoError, import_extra
-from disco_ner.formats.archives import check_expansion
+from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
 
-WORKBOOKS = (".xlsx", ".xlsm")
-_DELIMITERS = ",\t;|"
+DELIMITERS = ",\t;|"
+_IF_UNQUOTED = " If the marks are part of the notes, pass --from unquoted-tsv."
 _TITLE_ROWS = 20  # the header is looked for among this many
 
 
@@ -30,6 +25,11 @@ class Row:
     @property
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def width(self) -> int:
+        """As far as its last filled cell."""
+        return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
@@ -51,83 +51,74 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name
 
 
-def _workbook(source: Source) -> Any:
-    library = import_extra("openpyxl", "excel", f"Reading {source}")
-    data = source.data()
-    with _damage_reported(source):
-        check_expansion(
-            source.name, len(data), sum(m.file_size for m in ZipFile(io.BytesIO(data)).infolist())
-        )
-        return library.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-
-
-@contextmanager
-def _damage_reported(source: Source) -> Iterator[None]:
-    try:
-        yield
-    except DiscoError:
-        raise
-    except Exception:  # a damaged workbook raises whatever its zip or XML parser does
-        raise DiscoError(f"{source}: this is not an Excel workbook. Save it again as .xlsx or CSV.") from None
-
-
-def sheets(source: Source) -> dict[str, Rows]:
-    """A workbook's sheets by name."""
-    workbook = _workbook(source)
-    from openpyxl.utils.escape import unescape
-
-    def rows(name: str) -> Iterator[Row]:
-        sheet = workbook[name]
-        sheet.reset_dimensions()  # some programs record too small a size, which would cut the sheet short
-        with _damage_reported(source):
-            for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                cells = ["" if value is None else unescape(str(value)) for value in values]
-                if (row := Row(f"{source}[{name}]:{number}", cells)).filled:
-                    yield row
-
-    return {sheet.title: partial(rows, sheet.title) for sheet in workbook.worksheets}
-
-
 def under_header(
-    readings: Iterable[Rows], is_header: Callable[[Row], bool], notices: Notices
+    readings: Iterable[Rows],
+    is_header: Callable[[Row], bool],
+    notices: Notices,
+    may_be_header: Callable[[Row], bool] = lambda row: False,
 ) -> tuple[Row, Iterator[Row]] | None:
-    """Of several ways to read a table, that with the fullest header: the header, and the rows below."""
-    found = [(row, at, rows) for rows in readings for at, row in enumerate(_opening(rows)) if is_header(row)]
+    """Of several ways to read a table, that with the widest header: the header, and the rows below.
+
+    A row that only may be the header is not taken for it below one as wide, where it is more likely data.
+    """
+    found = []
+    for rows in readings:
+        widest = 0
+        for at, row in enumerate(_opening(rows)):
+            if is_header(row) or (may_be_header(row) and widest < max(2, row.width)):
+                found.append((row, at, rows))
+            widest = max(widest, row.width)
     if not found:
         return None
-    header, at, rows = max(found, key=lambda one: (one[0].filled, -one[1]))
+    header, at, rows = max(found, key=lambda one: (is_header(one[0]), one[0].width, -one[1]))
     notices.add("rows above the header, skipped", header.place, at)
     return header, islice(rows(), at + 1, None)
 
 
 def delimited(source: Source, notices: Notices) -> dict[str, Rows]:
     """The file as read with each delimiter, the likeliest first."""
-    order = sorted(_DELIMITERS, key=lambda delimiter: (delimiter == "\t") != (source.suffix != ".csv"))
+    order = sorted(DELIMITERS, key=lambda delimiter: (delimiter == "\t") != (source.suffix != ".csv"))
     return {delimiter: partial(_rows, source, delimiter, notices) for delimiter in order}
+
+
+def unquoted(source: Source, notices: Notices) -> Iterator[Row]:
+    """Tab-separated rows in which a quotation mark is only a character."""
+    rows = (Row(place, line.split("\t")) for place, line in source.lines(notices))
+    return (row for row in rows if row.filled)
 
 
 def _rows(source: Source, delimiter: str, notices: Notices) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.CHARACTERS))
-    ended = False
+    taken: list[str] = []  # the lines of the current row
 
     def lines() -> Iterator[str]:
-        nonlocal ended
-        yield from source.stream(notices)
-        ended = True
+        for line in source.stream(notices):
+            taken.append(line)
+            yield line
 
-    reader, number = csv.reader(lines(), delimiter=delimiter), 1
-    try:
-        for cells in reader:
-            if ended:
-                raise csv.Error
-            if (row := Row(f"{source}:{number}", cells)).filled:
-                yield row
-            number = reader.line_num + 1
-    except csv.Error:
-        raise _Unclosed(
-            f"{source}:{number}: a quotation mark opens a cell and is never closed, or the cell passes the "
-            f"limit of {limits.CHARACTERS:,} characters. Close it."
-        ) from None
+    reader, tabs = csv.reader(lines(), delimiter=delimiter, strict=True), delimiter == "\t"
+    while True:
+        place = f"{source}:{reader.line_num + 1}"
+        taken.clear()
+        try:
+            if (cells := next(reader, None)) is None:
+                return
+        except csv.Error:
+            if not (tabs and len(taken) == 1 and "\t" in taken[0]):
+                raise _Unclosed(
+                    f"{place}: a quotation mark opens a cell and does not close it, or the cell passes the "
+                    f"limit of {limits.CHARACTERS:,} characters. Close it, and double any inside."
+                    + _IF_UNQUOTED
+                    * tabs
+                ) from None
+            cells = taken[0].rstrip("\r\n").split("\t")  # databases write tabs, and quote nothing
+        if tabs and len(taken) > 1 and all(line.count("\t") == len(cells) - 1 > 0 for line in taken):
+            raise _Unclosed(
+                f"{place}: quotation marks join {len(taken):,} lines that each look like a row. If they are "
+                f"one row, save the table as CSV.{_IF_UNQUOTED}"
+            )
+        if (row := Row(place, cells)).filled:
+            yield row
 
 
 class _Unclosed(DiscoError):
@@ -151,3 +142,19 @@ def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row
                     "Name every column, and put quotation marks round any cell that holds the delimiter."
                 )
             yield row
+
+
+def unbroken(header: Row, rows: Iterable[Row], needed: int, notices: Notices) -> Iterator[Row]:
+    """An unquoted line break leaves a row without a needed cell, or two whose cells add up to one."""
+    earlier = 0
+    for row in rows:
+        size, short = len(row.cells), len(row.cells) < header.width
+        with notices.one_document(row.place):
+            if short and (size <= needed or earlier + size - 1 == len(header.cells)):
+                raise DiscoError(
+                    f"{row.place}: this row has too few cells, and may be the end of the one above. Put "
+                    "quotation marks round any cell that holds a line break, and give each row all its cells."
+                )
+            notices.add("rows with fewer cells than the header", row.place, short)
+            yield row
+        earlier = size

@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from disco_ner.core.atomic import staged
+from disco_ner.core.atomic import staged, tidy
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats import bioc_writing, brat, cadec, conll, html, jsonl, parquet, share, sheets
 from disco_ner.formats.notices import Notices
+from disco_ner.formats.reading import Corpus
 
 _FOLDER_WRITERS: Mapping[str, Callable[[Iterable[Document], Path, Notices], None]] = {
     "brat": brat.write,
@@ -55,6 +56,8 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
     Unless a format is given, `.jsonl` means JSONL, no extension means a brat folder, and `-` means
     JSONL on standard output. A file is replaced; a folder must be new or empty.
     """
+    if isinstance(documents, Corpus):
+        documents.guard_against(path)
     documents = each_document(documents)
     target, to_stdout = Path(path), str(path) == "-"
     format = format or ("jsonl" if to_stdout else _BY_SUFFIX.get(target.suffix.lower()))
@@ -69,9 +72,12 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
             _FILE_WRITERS[format](documents, stream, notices)
     elif to_stdout:
         raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
-    elif target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise DiscoError(f"{target} is already there. Name a new or empty folder, so that nothing is lost.")
     else:
+        tidy(target)
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise DiscoError(
+                f"{target} is already there. Name a new or empty folder, so that nothing is lost."
+            )
         with staged(target) as draft:
             draft.mkdir()
             _FOLDER_WRITERS[format](documents, draft, notices)

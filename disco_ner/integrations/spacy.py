@@ -7,12 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import srsly
-from spacy.language import Language
-from spacy.tokens import Doc, Span, SpanGroup
-
 import disco_ner
 from disco_ner.core.document import Entity
+from disco_ner.core.errors import import_extra
+
+if import_extra("spacy", "spacy", "The spaCy component"):
+    import srsly
+    from spacy.language import Language
+    from spacy.tokens import Doc, Span, SpanGroup
 
 if TYPE_CHECKING:
     from disco_ner.recognizer import Recognizer
@@ -29,9 +31,17 @@ def make_component(
     return DiscoComponent(model, threshold, device, spans_key)
 
 
+class _Groups(list[SpanGroup]):
+    """It keeps the document alive, since a span group does not."""
+
+    def __init__(self, doc: Doc, keys: Iterable[str]) -> None:
+        super().__init__(doc.spans[key] for key in keys)
+        self._doc = doc
+
+
 def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
     """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`."""
-    return [doc.spans[key] for key in doc.spans[spans_key].attrs["entities"]]
+    return _Groups(doc, doc.spans[spans_key].attrs["entities"])
 
 
 class DiscoComponent:

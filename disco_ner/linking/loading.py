@@ -8,10 +8,11 @@ from pathlib import Path
 
 from disco_ner.core.document import Document, each_document
 from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.formats import workbooks
+from disco_ner.formats.finding import sources_in
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.reading import annotated_format, read
-from disco_ner.formats.sources import Source, sources_in
-from disco_ner.formats.tables import WORKBOOKS
+from disco_ner.formats.sources import Source
 from disco_ner.linking.readers import obo, rf2, table, umls
 from disco_ner.linking.terminology import Terminology
 
@@ -84,7 +85,9 @@ def _add_path(terminology: Terminology, path: Path, encoding: str | None) -> Non
             release.read(files, terminology, notices)
             break
     else:
-        if not any(source.suffix in WORKBOOKS for source in sources[:1]) and annotated_format(path, sources):
+        if not any(source.suffix in workbooks.SUFFIXES for source in sources[:1]) and annotated_format(
+            path, sources
+        ):
             _add_corpus(terminology, read(path, encoding=encoding), path)
             return
         ontologies = [source for source in sources if source.suffix == ".obo"]

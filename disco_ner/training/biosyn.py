@@ -13,9 +13,10 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from disco_ner.core.corpus import LabelChoice, split, with_concepts_folded
+from disco_ner.core.corpus import split, with_concepts_folded
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
+from disco_ner.core.labels import LabelChoice
 from disco_ner.encoders.transformer import load_pretrained
 from disco_ner.linker import Linker
 from disco_ner.linking.dense import DenseIndex

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from disco_ner import config
-from disco_ner.core.atomic import discard_drafts, staged
+from disco_ner.core.atomic import staged, tidy
 from disco_ner.core.errors import DiscoError
 from disco_ner.storage.damage import reported_as
 from disco_ner.training.progress import Progress
@@ -57,7 +57,7 @@ class Checkpoint:
 
     def start(self, resume: bool) -> tuple[Progress, Groups]:
         """Where to go on from, which for a fresh run is nothing."""
-        discard_drafts(self.path)
+        tidy(self.path)
         if not self.path.exists():
             if resume:
                 log.info("There is no checkpoint at %s, so training starts from the beginning.", self.path)

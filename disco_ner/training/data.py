@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from disco_ner.config import Settings
-from disco_ner.core.corpus import LabelChoice, Unannotated, annotated_only, split
+from disco_ner.core.corpus import Unannotated, annotated_only, split
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.core.labels import LabelChoice
 from disco_ner.core.sentence import Sentence
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.ceiling import ceiling, covering

@@ -11,9 +11,10 @@ from typing import Any
 import torch
 
 from disco_ner import config
-from disco_ner.core.corpus import LabelChoice, Unannotated
+from disco_ner.core.corpus import Unannotated
 from disco_ner.core.document import Document
 from disco_ner.core.errors import CrowdedSentenceWarning, DiscoError
+from disco_ner.core.labels import LabelChoice
 from disco_ner.models.base import pick_device
 from disco_ner.models.build import grown_network, new_network
 from disco_ner.recognizer import Recognizer

@@ -4,7 +4,7 @@ import logging
 import os
 import platform
 import random
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
@@ -94,8 +94,14 @@ def _measured(predictor: commands.Predictor, splits: Splits, seconds: float) -> 
         s for document in splits.train for s in Layout(document, network.settings.window).sentences()
     ]
     sample = random.Random(1).sample(sentences, min(len(sentences), max(128, round(pace * seconds / 100))))
+    costs = {"tokens_a_second": whole}
+    if network.settings.span_bound is not None:
+        costs["exact_tokens_a_second"] = replace(predictor, options=["--set=span_bound=none"]).cost(
+            notes, jobs
+        )
+    tokens = commands.tokens_in(notes)
     return {
-        "tokens_a_second": round(commands.tokens_in(notes) / max(whole.seconds - start_up.seconds, 0.01)),
+        **{name: round(tokens / max(cost.seconds - start_up.seconds, 0.01)) for name, cost in costs.items()},
         "flop_a_token": parts.flop_a_token(network),
         "training_sentences_a_second": round(parts.training_rate(network, sample), 1),
         "start_up_seconds": start_up.seconds,

@@ -20,7 +20,7 @@ from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.display.reports import markdown
 from disco_ner.evaluation.concepts import concept_scores
 from disco_ner.evaluation.lenient import KINDS, kinds_of, lenient_scores
-from disco_ner.formats.sources import sources_in
+from disco_ner.formats.finding import sources_in
 from disco_ner.linking.loading import load_terminology
 from disco_ner.models.base import pick_device
 from disco_ner.training.biosyn import ENCODER

@@ -1,7 +1,8 @@
 import pytest
 
 from disco_ner import DiscoError, Document, Entity
-from disco_ner.core.corpus import LabelChoice, annotated_only, split, with_ids
+from disco_ner.core.corpus import annotated_only, split, with_ids
+from disco_ner.core.labels import LabelChoice
 
 LABELLED = [
     Document(

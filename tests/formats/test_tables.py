@@ -45,6 +45,29 @@ def test_notes_as_users_save_them(files, name, content):
     assert list(read(files({name: content}) / name)) == [Document("007", TEXT, extra={"ward": "B"})]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "format", "texts"),
+    [
+        ("a.csv", "Report:,Echo export\nid,text\n1,Pain\n", None, ["Pain"]),
+        ("a.csv", ",mrn,note\n0,1,Pain\n1,2,Report\n", None, ["Pain", "Report"]),
+        ("a.csv", "id,text\n1,Pain\n\ufeffid,text\n2,Rash\n", None, ["Pain", "Rash"]),
+        ("a.tsv", 'id\ttext\n1\t"Sharp" pain\n2\tRash\n', None, ['"Sharp" pain', "Rash"]),
+        ("a.tsv", 'id\ttext\n1\t"Pain\n2\tRash of 2"\n', "unquoted-tsv", ['"Pain', 'Rash of 2"']),
+        ("a.xlsx", workbook({"S": [["text"], ["Rash"], ["=== NOTE ==="]]}), None, ["Rash", "=== NOTE ==="]),
+        ("export", "id;text\n1;Pain\n", None, ["Pain"]),
+    ],
+    ids=range(7),
+)
+def test_what_could_be_misread(files, name, content, format, texts):
+    assert [document.text for document in read(files({name: content}) / name, format)] == texts
+
+
+def test_a_field_named_like_an_entitys_column_is_kept(tmp_path):
+    write(Document("a", "x", [Entity("D", [(0, 1)])], extra={"label": "urgent"}), tmp_path / "a.csv")
+    (row,) = csv.DictReader(io.StringIO((tmp_path / "a.csv").read_text(encoding="utf-8-sig")))
+    assert (row["label"], row["document_label"]) == ("D", "urgent")
+
+
 def test_one_column_with_a_very_long_cell(files):
     documents = read(files({"a.csv": "text\nfever; cough\n" + "x" * 200_000}) / "a.csv")
     assert [(d.id, len(d.text)) for d in documents] == [("a:2", 12), ("a:3", 200_000)]
@@ -60,6 +83,14 @@ def test_one_column_with_a_very_long_cell(files):
         ("id,text\n1,marker, rash\n", {}, "a.csv:2: this row has 3 cells"),
         ('id,text\n1,x\n2,"marker\n3,y\n', {}, "a.csv:3: a quotation mark"),
         ("", {}, "empty"),
+        ("1001,Metastatic marker\n1002,Rash\n", {}, "does not look like a header"),
+        ("n1,marker HIV positive\n", {}, "does not look like a header"),
+        ("MRN,Kind,Findings\n1,Echo,Cough\n3,Report,marker\n", {}, "--text-column: MRN, Kind, Findings"),
+        ("id,text\n1,fever\nmarker has gout\n", {}, "a.csv:3: this row has too few"),
+        ("id,text,ward\n1,Knee pain\nmarker has gout,A\n", {}, "a.csv:3: this row has too few"),
+        ('id,text\n1,"marker" he said\n', {}, "a.csv:2: a quotation mark"),
+        ('id\ttext\n1\t"marker\n2\tRash of 2"\n', {}, "a.csv:2: .*unquoted-tsv"),
+        ("id,text\n1,marker\n".encode("utf-16-le"), {}, "not text"),
     ],
 )
 def test_an_unclear_table_is_refused_without_quoting_it(files, content, options, message):

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats import tables
+from disco_ner.formats import tables, workbooks
 from disco_ner.formats.notices import Notices
 from disco_ner.formats.sources import Source
 from disco_ner.formats.tables import Row
 from disco_ner.linking.terminology import Terminology
 
-SUFFIXES = (".tsv", ".csv", ".tab", ".txt", *tables.WORKBOOKS)
+SUFFIXES = (".tsv", ".csv", ".tab", ".txt", *workbooks.SUFFIXES)
 
 _ID = (
     "id",
@@ -116,8 +116,8 @@ def _tables(
     source: Source, notices: Notices, is_header: Callable[[Row], bool], columns: str
 ) -> Iterator[tuple[Row | None, Iterator[Row]]]:
     """Each sheet that has such a header, or else the first, as a table with none."""
-    if source.suffix in tables.WORKBOOKS:
-        choices = {name: [rows] for name, rows in tables.sheets(source).items()}
+    if source.suffix in workbooks.SUFFIXES:
+        choices = {name: [rows] for name, rows in workbooks.sheets(source).items()}
         bare = next(iter(choices.values()))[0]
     else:
         by_delimiter = tables.delimited(source, notices)

@@ -1,0 +1,33 @@
+"""The model and the linker that a command's options ask for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import disco_ner
+from disco_ner import config as configuration
+from disco_ner.core.errors import DiscoError
+
+
+def load_recognizer(
+    folder: Path | None, device: str, assignments: list[str] | None = None, threshold: float | None = None
+) -> "disco_ner.Recognizer":
+    changes = configuration.overrides_from(None, assignments) | (
+        {} if threshold is None else {"threshold": threshold}
+    )
+    return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
+
+
+def load_linker(
+    paths: Sequence[Path] | None, mapping: Path | None, device: str, encoding: str | None, **choices: Any
+) -> "disco_ner.Linker | None":
+    choices = {name: value for name, value in choices.items() if value is not None and value is not False}
+    if not paths:
+        if choices or mapping:
+            raise DiscoError("The linking options need a terminology. Name one with --terminology.")
+        return None
+    from disco_ner.storage.linker_folder import is_linker
+
+    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
+        return disco_ner.Linker.from_pretrained(paths[0], device=device, **choices)
+    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **choices)
