@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -50,12 +51,10 @@ class Subwords(nn.Module):
         self.weight = nn.Parameter(torch.randn(len(pieces) + 1, width) * width**-0.5)
 
     def collate(self, words: Sequence[str]) -> Inputs:
-        known = self.rows
-        bags = [
-            [known.get(_shape(word), 0), *(known[g] for g in _grams(word) if g in known)] for word in words
-        ]
+        row = self.rows.get
+        bags = [[row(_shape(word), 0), *filter(None, map(row, _grams(word)))] for word in words]
         return {
-            "pieces": torch.tensor([row for bag in bags for row in bag]),
+            "pieces": torch.from_numpy(np.fromiter(chain.from_iterable(bags), np.int64)),
             "bag_starts": torch.tensor([0, *accumulate(map(len, bags[:-1]))]),
             "bag_sizes": torch.tensor([[len(bag)] for bag in bags]),
         }

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -87,7 +88,7 @@ class WordEncoder(Encoder, Keyed):
         tokens = [distinct.setdefault(word, len(distinct)) for s in sentences for word in s.words]
         vector_row = self._vector_rows.get
         return {
-            "tokens": torch.tensor(tokens),
+            "tokens": torch.from_numpy(np.array(tokens, np.int64)),  # several times as fast as torch.tensor
             "rows": torch.tensor([self._rows.get(normal_form(word), _UNKNOWN) for word in distinct]),
             "vector_rows": torch.tensor([vector_row(w) or vector_row(w.lower(), _UNKNOWN) for w in distinct]),
             **(self.speller.collate(list(distinct)) if self.speller else {}),

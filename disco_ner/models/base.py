@@ -16,7 +16,7 @@ from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables
 from disco_ner.models.calibration import Calibration
 from disco_ner.structures.packing import Packing
 
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 32_768}  # a CPU is fastest while a batch fits its cache
+_BATCH_TOKENS = {"cpu": 4096, "cuda": 32_768}  # a CPU gains nothing from more
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def _wraps(raw_lines: list[str]) -> list[bool]:
             continue
         if line.endswith(":") or _HEADING.match(following):
             continue
-        if _UNFINISHED.search(line):
+        if _UNFINISHED.search(line, max(0, len(line) - len("without"))):
             wraps[at] = True
         elif following[0].islower():
             wraps[at] = ends_as_prose or widths[at] >= _NARROWEST

@@ -30,7 +30,7 @@ from experiments.trial import System
 log = logging.getLogger("disco_ner.experiments")
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-_BRIEF_EPOCHS, _BRIEF_TRANSFORMER_DOCUMENTS = 3, 100
+_BRIEF_EPOCHS, _BRIEF_TRANSFORMER_DOCUMENTS = 3, (50, 10)  # for training and dev
 
 
 @app.command()
@@ -75,9 +75,10 @@ def _model(system: System, splits: Splits, runs: Path) -> Path:
     """That of `make train-*`, or else one trained briefly. Speed depends on what a model finds."""
     trained, brief = (runs / system.name / folder / "model" for folder in ("seed-1", "brief"))
     if not is_model(trained) and not is_model(brief):
-        documents = splits.train[: _BRIEF_TRANSFORMER_DOCUMENTS if system.preset == "accurate" else None]
+        sizes = _BRIEF_TRANSFORMER_DOCUMENTS if system.preset == "accurate" else (None, None)
+        documents, dev = splits.train[: sizes[0]], splits.dev[: sizes[1]]
         settings = {"epochs": _BRIEF_EPOCHS, **system.settings}
-        train(documents, splits.dev, preset=system.preset, settings=settings).save_pretrained(brief)
+        train(documents, dev, preset=system.preset, settings=settings).save_pretrained(brief)
     return trained if is_model(trained) else brief
 
 
