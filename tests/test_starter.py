@@ -21,6 +21,8 @@ def starter():
         "He had [1,2:blood] [1:in his mouth] and [2:on his tongue].",
         "She has [1:upper] and [2:lower] [1,2:limb weakness].",
         "The [1:liver] is mildly [1:enlarged].",
+        "Mr. Smith has [gout].",
+        "He has [acute on chronic systolic heart failure].",
     ],
 )
 def test_it_resolves_coordinations_and_joins_findings(starter, markup, case):

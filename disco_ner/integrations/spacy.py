@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import disco_ner
 from disco_ner.core.document import Entity
-from disco_ner.core.errors import import_extra
+from disco_ner.core.errors import DiscoError, import_extra
 
 if import_extra("spacy", "spacy", "The spaCy component"):
     import srsly
@@ -41,6 +41,10 @@ class _Groups(list[SpanGroup]):
 
 def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
     """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`."""
+    if spans_key not in doc.spans or "entities" not in doc.spans[spans_key].attrs:
+        raise DiscoError(
+            f"This Doc has no entities under {spans_key!r}. Run the component on it, and store it with DocBin."
+        )
     return _Groups(doc, doc.spans[spans_key].attrs["entities"])
 
 

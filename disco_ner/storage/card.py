@@ -13,6 +13,7 @@ def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) 
     scores = [
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
         for name, row in history["dev_scores"].items()
+        if row.get("tp") or row.get("fn")
     ]
     reach = "" if settings.flat else ", discontinuous mentions included"
     privacy = {

@@ -64,7 +64,7 @@ def train(
         torch.manual_seed(seed % 2**63)
         build = partial(grown_network, parent) if parent else new_network
         network = build(data.settings, data.sentences).to(where)
-        tuner = Tuner(network, data.dev)
+        tuner = Tuner(network, data.dev, parent)
         state = (
             Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network, parent))
             if checkpoint

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from disco_ner.config import Settings
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
@@ -19,14 +20,27 @@ log = logging.getLogger(__name__)
 _THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
 _SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
+_FEW_ENTITIES = 50
 _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
 class Tuner:
-    def __init__(self, network: Network, dev: Sequence[Layout]) -> None:
+    """With too few dev entities, a fine-tuned model keeps its parent's calibration and thresholds."""
+
+    def __init__(self, network: Network, dev: Sequence[Layout], parent: Network | None = None) -> None:
         self._network, self._dev = network, dev
         self._sentences = [sentence for layout in dev for sentence in layout.sentences()]
         self._given = network.settings
+        self._inherited: Calibration | None = None
+        if (count := sum(len(layout.document.entities) for layout in dev)) < _FEW_ENTITIES:
+            log.warning(
+                "Dev scores will say little, with so few entities (%d). Use more notes if you can.", count
+            )
+            if parent and _evidence(parent.settings) == _evidence(self._given):
+                log.info("So the calibration and thresholds stay those of the first model.")
+                self._inherited = parent.calibration
+                if self._given.threshold is None:
+                    self._given = self._given.model_copy(update={"threshold": parent.settings.threshold})
 
     def tune(self, **changes: float | None) -> dict[str, Counts]:
         """Set what suits the current weights, and give the strict dev counts: all, and discontinuous."""
@@ -38,7 +52,7 @@ class Tuner:
         ]
         mentions, right = [mention for mention, _ in pairs], [is_right for _, is_right in pairs]
         if mentions and mentions[0].evidence:
-            network.calibration = Calibration.fit(mentions, right)
+            network.calibration = self._inherited or Calibration.fit(mentions, right)
             mentions = network.calibration.score(mentions)
         if self._given.segment_threshold and self._given.threshold is None:
             threshold = _best_threshold(self._sentences, mentions, right)
@@ -54,7 +68,7 @@ class Tuner:
         """As `tune`, and choose the span bound or the segment threshold too, unless the user fixed it."""
         if "span_bound" not in {*fixed, *self._given.unread}:
             return self.tune(span_bound=self._harmless_bound())
-        if "segment_threshold" in fixed or not self._given.segment_threshold:
+        if "segment_threshold" in fixed or self._inherited or not self._given.segment_threshold:
             return self.tune()
         best = max(_SEGMENT_THRESHOLDS, key=lambda value: merit(**self.tune(segment_threshold=value)))
         counts = self.tune(segment_threshold=best)
@@ -77,6 +91,11 @@ class Tuner:
         if sum(map(len, exact)) < _ENOUGH_TO_TELL:
             return None
         return next((bound for bound in _SPAN_BOUNDS if proposed(bound) == exact), None)
+
+
+def _evidence(settings: Settings) -> tuple[bool, bool]:
+    """The choices that change what a calibration reads."""
+    return settings.shared_parts and settings.max_segments > 1, bool(settings.segment_threshold)
 
 
 def _best_threshold(

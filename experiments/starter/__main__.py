@@ -22,8 +22,8 @@ from experiments.records import RESULTS, record
 from experiments.starter import convention, tables, variations
 from experiments.trial import counts_of
 
-_FROM_PATTERNS = 3000
-_SETTINGS = {"epochs": 8, "dropout": 0.4, "state_dropout": 0.3, "l2": 3e-5}
+_FROM_PATTERNS = 4500
+_SETTINGS = {"epochs": 6, "dropout": 0.4, "state_dropout": 0.3, "l2": 3e-5}
 _SOURCES = """## Sources
 
 It was trained on the training splits of these corpora, with their labels changed to one convention, and on

@@ -1,4 +1,7 @@
-from disco_ner import to_dataframe
+import pandas
+import pytest
+
+from disco_ner import DiscoError, to_dataframe
 from tests.samples import document
 
 
@@ -8,3 +11,10 @@ def test_a_row_for_each_entity_and_no_formula():
     )
     assert frame["text"].tolist() == ["'=hip pain", "knee pain"]
     assert list(to_dataframe([]).columns) == list(frame.columns)
+
+
+def test_a_table_is_not_taken_for_its_column_names(recognizer):
+    frame = pandas.DataFrame({"text": ["He has a rash."]})
+    with pytest.raises(DiscoError, match="texts of a table"):
+        recognizer.pipe(frame)
+    assert [document.text for document in recognizer.pipe(frame["text"])] == ["He has a rash."]

@@ -23,6 +23,13 @@ def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logg
     assert ("has no Disorder" in logged.text) == (label != "Disorder")
 
 
+def test_a_tiny_dev_set_does_not_spoil_the_scores(model, recognizer, notes, logged):
+    tuned = train(notes[:5], notes[5:6], init=model, settings=STILL)._network
+    parent = recognizer._network
+    assert (tuned.calibration, tuned.settings.threshold) == (parent.calibration, parent.settings.threshold)
+    assert "so few entities" in logged.text
+
+
 def test_a_few_notes_teach_a_new_label_and_word(model, notes, tmp_path):
     corpus = [with_drug(note) for note in notes]
     train(corpus[:20], corpus[20:30], init=model, settings={"epochs": 12}).save_pretrained(tmp_path / "model")
