@@ -43,7 +43,7 @@ def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
     """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`."""
     if spans_key not in doc.spans or "entities" not in doc.spans[spans_key].attrs:
         raise DiscoError(
-            f"This Doc has no entities under {spans_key!r}. Run the component on it, and store it with DocBin."
+            f"This Doc has no entities under {spans_key!r}. Run the component, and store Docs with DocBin."
         )
     return _Groups(doc, doc.spans[spans_key].attrs["entities"])
 

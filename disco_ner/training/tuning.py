@@ -33,9 +33,7 @@ class Tuner:
         self._given = network.settings
         self._inherited: Calibration | None = None
         if (count := sum(len(layout.document.entities) for layout in dev)) < _FEW_ENTITIES:
-            log.warning(
-                "Dev scores will say little, with so few entities (%d). Use more notes if you can.", count
-            )
+            log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
             if parent and _evidence(parent.settings) == _evidence(self._given):
                 log.info("So the calibration and thresholds stay those of the first model.")
                 self._inherited = parent.calibration
