@@ -1,4 +1,4 @@
-"""The commands, put together."""
+"""The commands, put together. Each imports its libraries when it runs, so that --help is quick."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -13,9 +13,11 @@ from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
 
 # A decorated traceback would print local variables, and so clinical text.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for command in (train, predict, evaluate, compare, link, train_linker, convert, inspect, split, embeddings):
-    app.command()(in_one_line(command))
+    app.command(short_help=command.__doc__)(in_one_line(command))
 
 
 @app.callback(invoke_without_command=True)

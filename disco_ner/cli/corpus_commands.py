@@ -9,19 +9,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from disco_ner import config as configuration
+import disco_ner
 from disco_ner.cli import options
-from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.core import corpus as corpora
 from disco_ner.core.atomic import staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 from disco_ner.core.labels import LabelChoice
-from disco_ner.display.reports import print_statistics
-from disco_ner.evaluation.statistics import describe
-from disco_ner.formats.ids import read_ids
-from disco_ner.formats.reading import read
-from disco_ner.formats.writing import write
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +34,9 @@ def convert(
     on_error: options.OnError = "stop",
 ) -> None:
     """Change a corpus's format, or view it."""
+    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+    from disco_ner.formats.ids import read_ids
+
     check_output(output, [*inputs, ids])
     columns = {"text_column": text_column, "id_column": id_column, "relation": relation}
     with bad_documents(on_error) as skip:
@@ -61,11 +58,15 @@ def inspect(
     encoding: options.Encoding = None,
 ) -> None:
     """Count what a corpus holds, and what a model could not express."""
+    from disco_ner import config as configuration
+    from disco_ner.display.reports import print_statistics
+    from disco_ner.evaluation.statistics import describe
+
     settings = configuration.resolve(preset, configuration.overrides_from(config, set_))
     statistics = describe(
         list(
             LabelChoice.parse(labels).apply(
-                read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
+                disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
             )
         ),
         settings,
@@ -95,6 +96,9 @@ def split(
     encoding: options.Encoding = None,
 ) -> None:
     """Deal a corpus into train, dev and test. Copies of one text stay together unless you group otherwise."""
+    from disco_ner.cli.documents import check_output
+    from disco_ner.formats.writing import write
+
     if dev_share + test_share >= 1:
         raise DiscoError("--dev-share and --test-share leave nothing to train on. Lower them.")
     names = ("train.jsonl", "dev.jsonl", "test.jsonl")
@@ -104,7 +108,7 @@ def split(
     group = _grouping(group_by, group_by_id)
     documents = list(
         LabelChoice.parse(labels).apply(
-            read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
+            disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
         )
     )
     parts = corpora.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)

@@ -8,10 +8,7 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
-from disco_ner.cli.loading import load_linker
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats.reading import read
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +37,8 @@ def link(
     on_error: options.OnError = "stop",
 ) -> None:
     """Give concepts to the entities that a corpus already has."""
+    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+    from disco_ner.cli.loading import load_linker
     from disco_ner.storage.linker_folder import check_destination
 
     if not inputs and not save_index:
@@ -93,14 +92,15 @@ def train_linker(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a BioSyn linker on entities that have concepts."""
+    from disco_ner.cli.documents import check_output
     from disco_ner.storage.linker_folder import check_destination
 
     check_output(output, [corpus, dev, mapping, *(terminology or ())])
     check_destination(output, trained=True)
     given: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "learning_rate": learning_rate}
     disco_ner.train_linker(
-        read(corpus, from_, encoding=encoding),
-        None if dev is None else read(dev, from_, encoding=encoding),
+        disco_ner.read(corpus, from_, encoding=encoding),
+        None if dev is None else disco_ner.read(dev, from_, encoding=encoding),
         terminology=terminology or (),
         mapping=mapping,
         labels=labels,

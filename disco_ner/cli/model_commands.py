@@ -1,4 +1,4 @@
-"""The commands that train or run a model. Each imports torch only when it needs it."""
+"""The commands that train or run a model."""
 
 import logging
 import os
@@ -10,18 +10,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 import disco_ner
-from disco_ner import config as configuration
 from disco_ner.cli import options
-from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
-from disco_ner.cli.journal import Journal
-from disco_ner.cli.loading import load_linker, load_recognizer
 from disco_ner.core.atomic import current, staged
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
-from disco_ner.formats.reading import read
-from disco_ner.formats.writing import is_stream
 from disco_ner.storage.location import CONFIG, located
-from disco_ner.text.layout import Layout
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +40,8 @@ def train(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a model on an annotated corpus."""
+    from disco_ner import config as configuration
+    from disco_ner.cli.documents import check_output
     from disco_ner.storage.folder import check_destination
 
     check_output(output, [corpus, dev, init])
@@ -55,10 +50,10 @@ def train(
         log.warning("The model in %s will be replaced when this run ends.", output)
     checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
     disco_ner.train(
-        read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column),
+        disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column),
         None
         if dev is None
-        else read(dev, from_, encoding=encoding, text_column=text_column, id_column=id_column),
+        else disco_ner.read(dev, from_, encoding=encoding, text_column=text_column, id_column=id_column),
         preset=preset,
         init=init,
         settings=configuration.overrides_from(config, set_),
@@ -96,6 +91,11 @@ def predict(
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.journal.")] = False,
 ) -> None:
     """Find the entities in new text, and with --terminology their concepts."""
+    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+    from disco_ner.cli.journal import Journal
+    from disco_ner.cli.loading import load_linker, load_recognizer
+    from disco_ner.formats.writing import is_stream
+
     if bool(inputs) == bool(text):
         raise DiscoError("Give either inputs (- for standard input) or --text.")
     for number, path in enumerate(inputs or (), 1):
@@ -143,7 +143,9 @@ def embeddings(
     encoding: options.Encoding = None,
 ) -> None:
     """Train word vectors on your own notes, which need no annotations."""
+    from disco_ner.cli.documents import check_output, read_all
     from disco_ner.encoders.vectors import save_vectors, train_vectors
+    from disco_ner.text.layout import Layout
 
     check_output(output, inputs)
     if output.is_dir():

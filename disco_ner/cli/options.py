@@ -6,17 +6,16 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from disco_ner.core.corpus import Unannotated
-from disco_ner.formats.reading import READERS
-from disco_ner.formats.writing import WRITERS
+from disco_ner.formats import names
 
 CORPUS_HELP = "A file, a folder, an archive, or - for standard input."
 
 Corpus = Annotated[str, Argument(help=CORPUS_HELP, show_default=False)]
 From = Annotated[
     str | None,
-    Option("--from", help=f"The input format, if not detected: {', '.join(READERS)}."),
+    Option("--from", help=f"The input format, if not detected: {names.READ}."),
 ]
-To = Annotated[str | None, Option("--to", help=f"The output format: {', '.join(WRITERS)}.")]
+To = Annotated[str | None, Option("--to", help=f"The output format: {names.WRITTEN}.")]
 Output = Annotated[
     str | None,
     Option(
@@ -50,37 +49,32 @@ Threshold = Annotated[
     float | None, Option(min=0, max=1, help="Keep entities with this score or more. The model has its own.")
 ]
 
-_LINKING = "Linking"
 Terminologies = Annotated[
     list[Path] | None,
     Option(
         "--terminology",
         help="A table, OBO, UMLS, SNOMED CT or a corpus with concepts (repeatable); or a saved linker.",
-        rich_help_panel=_LINKING,
     ),
 ]
 Mapping = Annotated[
     Path | None,
-    Option(help="A list of ids, or pairs of ids, to fold concepts into.", rich_help_panel=_LINKING),
+    Option(help="A list of ids, or pairs of ids, to fold concepts into."),
 ]
 TopK = Annotated[
     int | None,
-    Option(min=1, help="How many concepts to give a mention; 1 unless set.", rich_help_panel=_LINKING),
+    Option(min=1, help="How many concepts to give a mention; 1 unless set."),
 ]
 LINK_THRESHOLD_HELP = "Give no concept that scores less; 0.3 unless set."
-LinkThreshold = Annotated[
-    float | None, Option(min=0, max=1, help=LINK_THRESHOLD_HELP, rich_help_panel=_LINKING)
-]
+LinkThreshold = Annotated[float | None, Option(min=0, max=1, help=LINK_THRESHOLD_HELP)]
 Types = Annotated[
     list[str] | None,
-    Option(metavar="A,B", help="Only concepts of these semantic types.", rich_help_panel=_LINKING),
+    Option(metavar="A,B", help="Only concepts of these semantic types."),
 ]
 Split = Annotated[
     bool,
     Option(
         "--split",
         help="Link the parts of a mention such as 'hip and knee pain' one by one.",
-        rich_help_panel=_LINKING,
     ),
 ]
 TextColumn = Annotated[

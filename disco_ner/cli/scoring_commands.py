@@ -7,17 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import disco_ner
 from disco_ner.cli import options
-from disco_ner.cli.documents import check_output
-from disco_ner.cli.loading import load_linker, load_recognizer
 from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.core.errors import DiscoError
-from disco_ner.display.mistakes_page import mistakes_page
-from disco_ner.display.reports import comparison_table, markdown, print_lenient, print_scores, print_table
-from disco_ner.evaluation import comparison, scores
-from disco_ner.evaluation.mistakes import mistakes, tally
-from disco_ner.formats.reading import read
-from disco_ner.formats.writing import output_stream
 from disco_ner.storage.location import is_model
 
 log = logging.getLogger(__name__)
@@ -51,14 +44,22 @@ def evaluate(
     encoding: options.Encoding = None,
 ) -> None:
     """Score predictions, or a model, against gold."""
+    from disco_ner.cli.documents import check_output
+    from disco_ner.cli.loading import load_linker, load_recognizer
+    from disco_ner.display.mistakes_page import mistakes_page
+    from disco_ner.display.reports import print_lenient, print_scores, print_table
+    from disco_ner.evaluation import scores
+    from disco_ner.evaluation.mistakes import mistakes, tally
+    from disco_ner.formats.writing import output_stream
+
     check_output(html, [gold, predicted, model, mapping, *(terminology or ())])
-    truth = list(read(gold, from_, encoding=encoding, text_column=text_column, id_column=id_column))
+    truth = list(disco_ner.read(gold, from_, encoding=encoding, text_column=text_column, id_column=id_column))
     if predicted is None:
         if model is None:
             log.info("With no predictions and no --model, these are the starter model's scores.")
         guesses = list(load_recognizer(model, device, set_, threshold).pipe(truth))
     elif model is None and not set_ and threshold is None:
-        guesses = list(read(predicted, encoding=encoding))
+        guesses = list(disco_ner.read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
     choices = {"threshold": link_threshold, "types": types, "split": split}
@@ -112,15 +113,19 @@ def compare(
     encoding: options.Encoding = None,
 ) -> None:
     """Score several systems side by side, with confidence intervals and significance."""
+    from disco_ner.cli.loading import load_recognizer
+    from disco_ner.display.reports import comparison_table, markdown, print_table
+    from disco_ner.evaluation import comparison
+
     if as_json and as_markdown:
         raise DiscoError("Give --json or --markdown, not both.")
     if len(set(systems)) < len(systems):
         raise DiscoError("A system is named twice. Name each once.")
-    truth = list(read(gold, from_, encoding=encoding))
+    truth = list(disco_ner.read(gold, from_, encoding=encoding))
     found = {
         name: load_recognizer(Path(name), device).pipe(truth)
         if is_model(name)
-        else read(name, encoding=encoding)
+        else disco_ner.read(name, encoding=encoding)
         for name in systems
     }
     result = comparison.compare(

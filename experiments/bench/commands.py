@@ -58,7 +58,7 @@ class Predictor:
         return cost_of("predict", notes, "-o", self.scratch / "found.jsonl", *choices)
 
     def start_up(self) -> Cost:
-        return min((self.cost([Document("1", SENTENCE)]) for _ in range(2)), key=lambda cost: cost.seconds)
+        return min((self.cost([Document("1", SENTENCE)]) for _ in range(3)), key=lambda cost: cost.seconds)
 
     def long_lists(self) -> dict[str, Cost]:
         lines = {size: ", ".join(islice(cycle(_SYMPTOMS), size)) for size in (_LISTED // 10, _LISTED)}

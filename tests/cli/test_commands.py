@@ -1,10 +1,14 @@
 import json
+import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
 
 from disco_ner import read, write
+from disco_ner.formats import names
+from disco_ner.formats.reading import READERS
+from disco_ner.formats.writing import WRITERS
 from tests.samples import TINY, keys
 
 SETTINGS = [f"--set={key}={value}" for key, value in TINY.items()]
@@ -129,3 +133,11 @@ def test_errors_add_up_to_the_strict_row(cli, model, strange):
         assert sum(kind[side] for kind in report["errors"].values()) == report["strict"][side]
     assert len(report["mistakes"]) == report["strict"]["fp"] + report["strict"]["fn"] > 0
     assert "wrong merge" in cli(*arguments).out
+
+
+def test_help_waits_for_no_large_library_and_lists_every_format():
+    script = "import sys, disco_ner.cli.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
+    assert "typer" in loaded
+    assert not {"numpy", "pydantic", "bs4", "torch", "tqdm"} & set(loaded)
+    assert [", ".join(READERS), ", ".join(WRITERS)] == [names.READ, names.WRITTEN]
