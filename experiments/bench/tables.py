@@ -36,7 +36,7 @@ def rates(corpus: str, results: Path) -> Rows:
             f"{own['megabytes']:,} MB",
         )
         if exact := own.get("exact_tokens_a_second"):
-            yield f"{title}, exact", f"{exact:,}", f"{limit:,.0f}", f"{exact / limit:.0%}", "", "", "", ""
+            yield f"{title}, exact", f"{exact:,}", f"{limit:,.0f}", f"{exact / limit:.0%}", "–", "–", "–", "–"
 
 
 def stages(corpus: str, results: Path) -> Rows:
