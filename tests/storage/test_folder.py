@@ -30,7 +30,7 @@ def test_a_newer_format_asks_for_an_upgrade(model, tmp_path):
 
 @pytest.mark.parametrize("name", ["linker.json", "names.json", "linker.safetensors"])
 def test_a_damaged_or_newer_linker_is_a_clear_error(name, tmp_path):
-    copy = shutil.copytree(DATA / "format-1" / "linker", tmp_path / "linker")
+    shutil.unpack_archive(DATA / "format-1" / "linker.zip", copy := tmp_path / "linker")
     (copy / name).write_bytes((copy / name).read_bytes()[:20])
     with pytest.raises(DiscoError, match="not a whole disco-ner linker"):
         Linker.from_pretrained(copy)

@@ -31,11 +31,12 @@ def test_a_stored_model_predicts_as_it_did(folder):
 
 
 @pytest.mark.parametrize("name", ["linker", "biosyn"])
-def test_a_stored_linker_links_as_it_did(name):
+def test_a_stored_linker_links_as_it_did(name, tmp_path):
     if name == "biosyn":
         pytest.importorskip("transformers")
-    linker = Linker.from_pretrained(STORED / name, device="cpu", top_k=2)
-    for mention, concepts in json.loads((STORED / name / "expected.json").read_bytes()).items():
+    shutil.unpack_archive(STORED / f"{name}.zip", tmp_path)
+    linker = Linker.from_pretrained(tmp_path, device="cpu", top_k=2)
+    for mention, concepts in json.loads((tmp_path / "expected.json").read_bytes()).items():
         assert linker.link(mention) == [c | {"score": pytest.approx(c["score"], abs=2e-3)} for c in concepts]
 
 
