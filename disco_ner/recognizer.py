@@ -72,7 +72,7 @@ class Recognizer:
         """
         if jobs < 1:
             raise DiscoError("jobs must be 1 or more.")
-        if hasattr(documents, "columns"):  # a loop over a DataFrame gives its columns' names
+        if getattr(documents, "ndim", 1) > 1:  # a loop over a DataFrame gives its columns' names
             raise DiscoError('pipe takes the texts of a table, such as frame["text"], and not the table.')
         device = self._network.device.type
         groups = in_groups(_blank(documents), _CHARACTERS_AT_ONCE[device])
