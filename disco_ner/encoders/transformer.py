@@ -18,6 +18,7 @@ from disco_ner.structures.packing import Packing
 
 _LONGEST_INPUT = 512  # a model that takes more is given no more, since attention's cost is quadratic
 _PIECES_OF_A_WORD = 16  # a longer word is represented by its start
+_COST_OF_A_PASS = 50  # on a CPU, reading the weights once more takes as long as about so many pieces
 
 
 def _library() -> ModuleType:
@@ -109,12 +110,17 @@ class TransformerEncoder(Encoder):
         }
 
     def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
-        device = inputs["ids"].device
+        ids, mask, device = inputs["ids"], inputs["mask"].long(), inputs["ids"].device
         with torch.autocast(device.type, torch.bfloat16, enabled=self.training and _has_bfloat16(device)):
-            states = self.transformer(input_ids=inputs["ids"], attention_mask=inputs["mask"].long())[0]
-        words = nn.functional.embedding_bag(
-            inputs["pieces"], states.flatten(0, 1).float(), inputs["word_starts"]
-        )
+            if device.type == "cpu":
+                states = torch.zeros(*ids.shape, self.width)
+                lengths = mask.sum(1).tolist()
+                for rows in _of_like_length(sorted(range(len(ids)), key=lengths.__getitem__), lengths):
+                    part = rows, slice(lengths[rows[-1]])
+                    states[part] = self.transformer(input_ids=ids[part], attention_mask=mask[part])[0].float()
+            else:
+                states = self.transformer(input_ids=ids, attention_mask=mask)[0].float()
+        words = nn.functional.embedding_bag(inputs["pieces"], states.flatten(0, 1), inputs["word_starts"])
         return self.dropout(words)
 
     def _pieces(self, sentences: Sequence[Sentence]) -> Iterator[list[list[int]]]:
@@ -131,6 +137,14 @@ class TransformerEncoder(Encoder):
             w: e.ids[:_PIECES_OF_A_WORD] or [self._unknown] for w, e in zip(distinct, encoded, strict=True)
         }
         return ([ids[word] for word in words] for words in spelt)
+
+
+def _of_like_length(rows: list[int], lengths: Sequence[int]) -> list[list[int]]:
+    """Cut rows, which come shortest first, wherever that saves more padding than another pass costs."""
+    saved, cut = max((at * (lengths[rows[-1]] - lengths[row]), at) for at, row in enumerate(rows, 1))
+    if saved <= _COST_OF_A_PASS:
+        return [rows]
+    return _of_like_length(rows[:cut], lengths) + _of_like_length(rows[cut:], lengths)
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -26,6 +26,22 @@ def test_a_sentence_beyond_the_encoders_limit_is_windowed_with_no_word_lost(enco
     assert network.encoder.words(batch.inputs, batch.packing).shape == (61, 32)
 
 
+def test_short_sentences_are_read_apart_from_long_ones_with_the_same_result(encoder):
+    network = new_network(resolve("accurate", {"transformer": encoder}), TRAINING).eval()
+    sentences = [Sentence(("hip",)), Sentence(("knee", "pain") * 7), Sentence(("hip", "pain"))] * 4
+
+    def states(some):
+        batch = network.collate(some, gold=False)
+        return network.encoder.words(batch.inputs, batch.packing)
+
+    alone, shapes = torch.cat([states([sentence]) for sentence in sentences]), []
+    network.encoder.words.transformer.register_forward_hook(
+        lambda _, __, out: shapes.append(out[0].shape[:2])
+    )
+    torch.testing.assert_close(states(sentences), alone)
+    assert shapes == [(8, 4), (4, 16)]
+
+
 def test_the_pretrained_weights_are_the_start(encoder):
     from safetensors.torch import load_file
 
