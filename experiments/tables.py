@@ -11,6 +11,7 @@ from disco_ner.display.reports import markdown
 from disco_ner.evaluation.counts import Share
 from experiments.baselines import table_rows
 from experiments.bench import tables as bench
+from experiments.fuzzybio import tables as fuzzybio
 from experiments.records import RESULTS, figure, recorded
 from experiments.round_trips import SCHEMES
 from experiments.starter import tables as starter
@@ -115,6 +116,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "table-2": partial(table_rows, "cadec", 2, {}, RESULTS),
     "table-2-subset": partial(table_rows, "cadec-subset", 2, {}, RESULTS),
     "table-3": partial(table_rows, "chia-condition-drug-procedure", 3, {}, RESULTS),
+    **{f"fuzzybio-{number}": partial(rows, "cadec", RESULTS) for number, rows in fuzzybio.TABLES.items()},
     "round-trips": _round_trips,
     "feature-tuning": _feature_tuning,
     "crf-tuning": _crf_tuning,

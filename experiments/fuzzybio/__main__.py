@@ -25,7 +25,7 @@ from disco_ner.linking.loading import load_terminology
 from disco_ner.models.base import pick_device
 from disco_ner.training.biosyn import ENCODER
 from experiments.fuzzybio import tables, units
-from experiments.fuzzybio.tagger import Unit, tagged
+from experiments.fuzzybio.tagger import Unit, read_back, tagged
 from experiments.records import RESULTS, record
 
 log = logging.getLogger("disco_ner.experiments")
@@ -155,8 +155,9 @@ def main(
         device,
     )
     resolve(None, study.settings)
-    kinds = Counter(kind for document in documents for kind in kinds_of(document.entities))
-    record(task, "sizes", "all", {kind: kinds[kind] for kind in KINDS}, results)
+    for source, counted in (("all", documents), ("biohd", [read_back(one, "biohd") for one in documents])):
+        kinds = Counter(kind for document in counted for kind in kinds_of(document.entities))
+        record(task, "sizes", source, {kind: kinds[kind] for kind in KINDS}, results)
     if not (linked := any(entity.concepts for document in documents for entity in document.entities)):
         log.warning("No entity has a concept, so there is no Table 4.")
 

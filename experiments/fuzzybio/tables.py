@@ -9,6 +9,7 @@ from disco_ner.evaluation.lenient import KINDS
 from experiments.records import recorded
 
 ROWS = {"biohd": "BIOHD", "fuzzybio": "FuzzyBIO", "two-stage": "Two-stage"}
+_SOURCES = {"all": "Here", "biohd": "Here, read back from BIOHD tags"}
 
 # For each corpus, Table 2. Then for BIOHD and FuzzyBIO: Table 3's P, R, F1 and recalls, and Table 4's
 # recalls.
@@ -33,8 +34,8 @@ def task_of(corpus: str) -> str:
 
 def sizes(corpus: str, results: Path) -> Rows:
     yield ["Mentions", *(kind.title() for kind in KINDS)]
-    counts = recorded(task_of(corpus), "sizes", results)["all"]
-    yield ["Here", *(f"{counts[kind]:,}" for kind in KINDS)]
+    for source, counts in recorded(task_of(corpus), "sizes", results).items():
+        yield [_SOURCES[source], *(f"{counts[kind]:,}" for kind in KINDS)]
     if published := _SIZES.get(corpus.partition("+")[0]):
         yield ["The paper", *(f"{size:,}" for size in published)]
 

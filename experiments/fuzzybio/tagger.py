@@ -82,6 +82,12 @@ class Tagger(nn.Module):
         return self.scores(self.dropout(self.lstm(torch.cat(list(states)).float(), packing)))
 
 
+def read_back(document: Document, scheme: str) -> Document:
+    """What a faultless tagger would find."""
+    layout, tagging = Layout(document, _WINDOW), scheme_named(scheme)
+    return layout.annotate(mentions_of(tags_of(sentence, tagging)) for sentence in layout.sentences())
+
+
 def tagged(train: Sequence[Unit], test: Sequence[Unit], scheme: str) -> list[Document]:
     """Train on some units, and give the others with the entities that their predicted tags spell."""
     torch.manual_seed(1)

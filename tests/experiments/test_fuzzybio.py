@@ -47,7 +47,7 @@ def test_psytar_without_concepts_has_no_table_4(study, files):
         "ADR_Identified": [[*key, "ADR1"], *([*r, "eyes dry"] for r in rows[1::2])],
     }
     out = study("psytar", f"--data={files({'p.xlsx': workbook(sheets)}) / 'p.xlsx'}", "--row=fuzzybio")
-    assert "| Here | 0 | 4 | 0 |" in out
+    assert "| Here | 0 | 4 | 0 |\n| Here, read back from BIOHD tags | 0 | 4 | 0 |" in out
     assert "Table 4" not in out
 
 
