@@ -29,6 +29,17 @@ _CORPORA = {
     "chia": "Chia, 15 labels",
 }
 _MAIN_PRESETS = ("paper", "fast", "accurate")
+_ABLATIONS: dict[str, dict[str, object]] = {
+    "the gap's words and length": {"gap_features": "false"},
+    "training on predicted segments": {"predicted_segments": "false"},
+    "candidates that see each other": {"neighbours": "false"},
+    "shared openings and endings": {"shared_parts": "false"},
+    "subwords and word shape": {"subwords": "false"},
+    "word2vec and next-word guessing": {"own_vectors": "false", "language_model": 0},
+    "weight averaging": {"averaging": 0},
+    "more weight on discontinuous entities": {"discontinuous_weight": 1},
+    "limits that follow the corpus": {"coverage": 0},
+}
 
 Rows = Iterable[Sequence[object]]
 
@@ -89,6 +100,19 @@ def _dev(task: str, preset: str, changes: Mapping[str, object]) -> str:
     return " / ".join(figure(runs, row, part="dev") for row in ("strict", "discontinuous"))
 
 
+def _ablations() -> Rows:
+    yield "Model", "Setting", "Seeds", "Dev F1"
+    systems = [
+        ("`fast`", System("fast")),
+        *((f"Without {part}", System("fast", changes)) for part, changes in _ABLATIONS.items()),
+        ("`paper`", System("paper")),
+    ]
+    for title, system in systems:
+        changes = " ".join(f"`{key}={value}`" for key, value in system.settings.items())
+        seeds = len(recorded("cadec", system.name))
+        yield title, changes or "–", seeds, _dev("cadec", system.preset, system.settings)
+
+
 def _feature_tuning() -> Rows:
     grid = (0.125, 0.25, 0.5, 1.0, 2.0)
     yield "`feature_l2`", *grid
@@ -107,6 +131,7 @@ def _crf_tuning() -> Rows:
 TABLES: dict[str, Callable[[], Rows]] = {
     "headline": _headline,
     "scores": _scores,
+    "ablations": _ablations,
     "linkers": _linkers,
     "starter": lambda: starter.rows(recorded("starter", "scores")),
     "rates": partial(bench.rates, "cadec", RESULTS),
