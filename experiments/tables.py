@@ -73,6 +73,13 @@ def _linkers() -> Rows:
     yield "Mentions", *(f"{share.total:,}" for share in shares)
 
 
+def _linker_speed() -> Rows:
+    yield "Names", "To index", "To load", "Mentions a second", "Peak memory"
+    for names, run in recorded("speed", "linker").items():
+        seconds = (f"{run[key]} s" for key in ("seconds_to_index", "seconds_to_load"))
+        yield f"{int(names):,}", *seconds, run["mentions_a_second"], f"{run['peak_gigabytes']} GB"
+
+
 def _presets() -> Rows:
     yield "Preset", "Settings"
     for name, settings in PRESETS.items():
@@ -133,6 +140,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "scores": _scores,
     "ablations": _ablations,
     "linkers": _linkers,
+    "linker-speed": _linker_speed,
     "starter": lambda: starter.rows(recorded("starter", "scores")),
     "rates": partial(bench.rates, "cadec", RESULTS),
     "stages": partial(bench.stages, "cadec", RESULTS),
