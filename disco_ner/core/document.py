@@ -60,6 +60,11 @@ class Entity:
         return [concept for concept, rank in zip(self.concepts, ranks, strict=True) if rank in (None, best)]
 
     @property
+    def concept_ids(self) -> list[str]:
+        """The distinct ids of its chosen concepts, in order."""
+        return list(dict.fromkeys(str(concept["id"]) for concept in self.chosen_concepts))
+
+    @property
     def key(self) -> tuple[tuple[Fragment, ...], str]:
         """What makes two entities of one document the same, and the order they are kept in."""
         return tuple(self.fragments), self.label

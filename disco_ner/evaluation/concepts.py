@@ -32,22 +32,20 @@ def concept_scores(pairs: Iterable[tuple[Document, Document]]) -> ConceptScores:
             truth for cluster in clusters(gold.entities, predicted.entities) for truth in _served(*cluster)
         ]
         wanted, given = (
-            sum(bool(_ids(e)) for e in gold.entities),
+            sum(bool(e.concept_ids) for e in gold.entities),
             sum(len(_answers(e)) for e in predicted.entities),
         )
         counts += Counts(len(found), given - len(found), wanted - len(found))
-        for kind, share in recall_by_kind(gold.entities, found, lambda entity: bool(_ids(entity))).items():
+        for kind, share in recall_by_kind(
+            gold.entities, found, lambda entity: bool(entity.concept_ids)
+        ).items():
             recall[kind] += share
-        answers = {entity.key: _ids(entity)[:1] for entity in predicted.entities}
+        answers = {entity.key: entity.concept_ids[:1] for entity in predicted.entities}
         for truth in gold.entities:
             if (answer := answers.get(truth.key)) is not None:
-                exact += Share(int(answer[0] in _ids(truth) if answer else not _ids(truth)), 1)
+                exact += Share(int(answer[0] in truth.concept_ids if answer else not truth.concept_ids), 1)
         total += len(gold.entities)
     return ConceptScores(counts, recall, Share(exact.right, total), exact)
-
-
-def _ids(entity: Entity) -> list[str]:
-    return [str(concept["id"]) for concept in entity.chosen_concepts]
 
 
 def _answers(entity: Entity) -> list[str]:
@@ -67,7 +65,10 @@ def _served(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Ent
 
     guesses = [(e.label, id, Coverage(e.fragments)) for e in predicted for id in _answers(e)]
     fits = [
-        [label == e.label and id in _ids(e) and text.touches(e.fragments) for label, id, text in guesses]
+        [
+            label == e.label and id in e.concept_ids and text.touches(e.fragments)
+            for label, id, text in guesses
+        ]
         for e in gold
     ]
     if any(map(any, fits)):

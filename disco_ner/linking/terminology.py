@@ -33,10 +33,14 @@ class Concept:
 @dataclass
 class Terminology:
     """`mentions` counts how often an annotated corpus gives a text a concept. They are kept apart from
-    the names because they are someone's notes, and so are never shown."""
+    the names because they are someone's notes, and so are never shown.
+
+    `shared` counts the texts with several concepts. They name none, unless folding makes those concepts one.
+    """
 
     concepts: dict[str, Concept] = field(default_factory=dict)
     mentions: Counter[tuple[str, str]] = field(default_factory=Counter)
+    shared: Counter[tuple[str, frozenset[str]]] = field(default_factory=Counter)
 
     def concept(self, id: str) -> Concept:
         if id not in self.concepts:
@@ -47,18 +51,23 @@ class Terminology:
         """Give the number taken. An entity with several concepts is not a name of any one of them."""
         taken = several = 0
         for entity in (entity for document in documents for entity in document.entities):
-            concepts = entity.chosen_concepts
-            for given in concepts:
+            for given in entity.chosen_concepts:
                 concept, name = self.concept(str(given["id"])), str(given.get("name") or "")
                 concept.add_name("" if name in concept.names else name)
-            if len(concepts) == 1:
-                self.mentions[entity.text, str(concepts[0]["id"])] += 1
-            taken, several = taken + (len(concepts) == 1), several + (len(concepts) > 1)
+            if ids := frozenset(entity.concept_ids):
+                self._count(entity.text, ids, 1)
+            taken, several = taken + (len(ids) == 1), several + (len(ids) > 1)
         if several:
             log.info(
                 "%s entities have several concepts, so their words are not taken as names.", f"{several:,}"
             )
         return taken
+
+    def _count(self, text: str, ids: frozenset[str], times: int) -> None:
+        if len(ids) == 1:
+            self.mentions[text, min(ids)] += times
+        else:
+            self.shared[text, ids] += times
 
     def folding(self, mapping: Mapping[str, str]) -> dict[str, str]:
         """What each concept becomes: as the mapping says, or else as it says of the concept's parents.
@@ -85,6 +94,8 @@ class Terminology:
             target.add_types(() if target.types else self.concepts[id].types)
         for (text, id), count in self.mentions.items():
             result.mentions[text, folds.get(id, id)] += count
+        for (text, ids), count in self.shared.items():
+            result._count(text, frozenset(folds.get(id, id) for id in ids), count)
         log.info(
             "The mapping folds %s concepts into %s.", f"{len(self.concepts):,}", f"{len(result.concepts):,}"
         )

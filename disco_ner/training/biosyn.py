@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -71,8 +71,7 @@ def train_linker(
         held_out = list(choice.apply(dev, check=False))
     origins = [terminology] if isinstance(terminology, str | PathLike) else terminology
     known, folds = load_terminology([*origins, training], mapping, encoding)
-    training, held_out = (list(with_concepts_folded(part, folds)) for part in (training, held_out))
-    if not _examples(held_out):
+    if not (tests := _examples(held_out, folds)):
         raise DiscoError("No dev entity has exactly one concept. Pass a --dev that has some.")
 
     with torch.random.fork_rng([where] if where.type == "cuda" else []):
@@ -80,10 +79,10 @@ def train_linker(
         index, pretrained = Index.of(known, folds), load_pretrained(str(encoder))
         dense = DenseIndex(pretrained.tables, len(index.names.texts))
         dense.encoder.transformer.load_state_dict(pretrained.weights)
-        run = _Run(replace(index, dense=dense), dense.to(where), sorted(set(_examples(training))))
-        accuracies = run.fit(_examples(held_out), epochs, learning_rate)
+        run = _Run(replace(index, dense=dense), dense.to(where), sorted(set(_examples(training, folds))))
+        accuracies = run.fit(tests, epochs, learning_rate)
     if dev is None:
-        known.add_mentions(held_out)
+        known.add_mentions(with_concepts_folded(held_out, folds))
         index = Index.of(known, folds)
     dense.refresh(index.names.texts)
     name = Path(encoder).resolve().name if Path(encoder).is_dir() else str(encoder)
@@ -91,13 +90,14 @@ def train_linker(
     return Linker(replace(index, dense=dense), history)
 
 
-def _examples(documents: Iterable[Document]) -> list[Example]:
-    entities = (entity for document in documents for entity in document.entities)
-    return [
-        (clean(e.text), str(e.chosen_concepts[0]["id"]))
-        for e in entities
-        if len(e.chosen_concepts) == 1 and clean(e.text)
-    ]
+def _examples(documents: Iterable[Document], folds: Mapping[str, str]) -> list[Example]:
+    """The mentions that a terminology takes as names: those with one distinct concept after folding."""
+    mentions = (
+        (clean(entity.text), {folds.get(id, id) for id in entity.concept_ids})
+        for document in documents
+        for entity in document.entities
+    )
+    return [(text, ids.pop()) for text, ids in mentions if text and len(ids) == 1]
 
 
 def marginal_loss(logits: Tensor, right: Tensor) -> Tensor:

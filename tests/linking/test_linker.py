@@ -157,6 +157,19 @@ def test_biosyn_learns_and_loads_offline(notes, encoder, cli, tmp_path):
     )  # the held-out names too
 
 
+@pytest.mark.parametrize("codes", [("1", "1"), ("1", "2")], ids=["listed twice", "folded together"])
+def test_concepts_that_come_to_one_make_a_name_and_an_example(codes, terms, files, encoder):
+    corpus = [
+        Document(text, text, [Entity("D", [(0, len(text))], concepts=[{"id": id} for id in own])])
+        for text, own in (("sore joints", codes), ("shivers", ["7"]), ("sore and shivery", ["1", "7"]))
+    ]
+    mapping = files({"m.csv": "2,1"}) / "m.csv"
+    trained = train_linker(corpus, corpus, terminology=terms, mapping=mapping, encoder=encoder, epochs=1)
+    assert trained.history["mentions"] == 2
+    untrained = Linker.from_terminology(terms, corpus, mapping=mapping, threshold=1)
+    assert (ids(untrained.link("sore joints")), untrained.link("sore and shivery")) == (["1"], [])
+
+
 def test_a_folded_concept_does_not_lend_its_title(terms, files):
     linker = Linker.from_terminology(terms, mapping=files({"m.csv": "1,M25\n2,M25\n7,6"}) / "m.csv")
     assert [linker.link(text) for text in ("knee pain", "chill")] == [
