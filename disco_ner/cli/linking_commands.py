@@ -75,7 +75,9 @@ def link(
 def train_linker(
     corpus: options.Corpus,
     output: Annotated[Path, Option("--output", "-o", help="The linker folder to write.")],
-    dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
+    dev: Annotated[
+        str | None, Option(help="The corpus that picks the best epoch; a tenth is held out unless set.")
+    ] = None,
     terminology: Annotated[
         list[Path] | None, Option(help="Names besides the corpus's own. Repeatable.")
     ] = None,

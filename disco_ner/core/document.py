@@ -7,6 +7,7 @@ from operator import index
 from os import PathLike
 from typing import Any
 
+from disco_ner.core.concepts import id_of, rank_of
 from disco_ner.core.errors import DiscoError, LimitError
 from disco_ner.core.limits import text_problem
 from disco_ner.core.picture import STYLE, Mark, colour_of, picture
@@ -54,15 +55,15 @@ class Entity:
 
     @property
     def chosen_concepts(self) -> list[Mapping[str, Any]]:
-        """Its concepts, less a linker's runners-up."""
-        ranks = [rank if type(rank := concept.get("rank")) is int else None for concept in self.concepts]
-        best = min((rank for rank in ranks if rank is not None), default=None)
-        return [concept for concept, rank in zip(self.concepts, ranks, strict=True) if rank in (None, best)]
+        """Its concepts that have an id, less a linker's runners-up."""
+        concepts = [concept for concept in self.concepts if id_of(concept)]
+        best = min((rank for rank in map(rank_of, concepts) if rank is not None), default=None)
+        return [concept for concept in concepts if rank_of(concept) in (None, best)]
 
     @property
     def concept_ids(self) -> list[str]:
         """The distinct ids of its chosen concepts, in order."""
-        return list(dict.fromkeys(str(concept["id"]) for concept in self.chosen_concepts))
+        return list(dict.fromkeys(map(id_of, self.chosen_concepts)))
 
     @property
     def key(self) -> tuple[tuple[Fragment, ...], str]:
@@ -72,7 +73,7 @@ class Entity:
     @property
     def caption(self) -> str:
         """Its label, score and concepts, for a reader."""
-        concepts = " + ".join(f"{c['id']} {c.get('name') or ''}".strip() for c in self.chosen_concepts)
+        concepts = " + ".join(f"{id_of(c)} {c.get('name') or ''}".strip() for c in self.chosen_concepts)
         score = "" if self.score is None else f" {self.score:.2f}"
         return self.label + score + (f" → {concepts}" if concepts else "")
 

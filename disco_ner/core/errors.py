@@ -32,6 +32,11 @@ def import_extra(module: str, extra: str, need: str) -> ModuleType:
         raise DiscoError(f'{need} needs the extra "{extra}". Run: pip install "disco-ner[{extra}]"') from None
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 concept" or "1,200 concepts"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def some_of(names: Sequence[str], most: int = 3) -> str:
     """The first few names for a message, and how many are left out."""
     rest = len(names) - most

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from disco_ner.core.document import Document, each_document
-from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.core.errors import DiscoError, counted, some_of
 from disco_ner.formats import workbooks
 from disco_ner.formats.finding import sources_in
 from disco_ner.formats.notices import Notices
@@ -43,14 +43,18 @@ def load_terminology(
             f"{mapping}: none of its ids is in the terminology. Check that both spell ids alike."
         )
     if origins:
-        log.info("The terminology has %s concepts.", f"{len(terminology.concepts):,}")
+        log.info("The terminology has %s.", counted(len(terminology.concepts), "concept"))
         if absent := sorted({*direct, *direct.values()} - terminology.concepts.keys()):
             log.warning("%s: the terminology lacks the ids %s.", mapping, some_of(absent))
     elif direct and all(id == target for id, target in direct.items()):
         raise DiscoError(
             f"{mapping}: a list of ids folds concepts through their parents. Add the --terminology."
         )
-    return terminology.folded(folds) if folds and origins else terminology, folds
+    if folds and origins:
+        terminology = terminology.folded(folds)
+    if several := sum(count for (_, ids), count in terminology.mentions.items() if len(ids) > 1):
+        log.info("Not taken as names: %s with several concepts.", counted(several, "mention"))
+    return terminology, folds
 
 
 def _read_mapping(path: Path, encoding: str | None) -> dict[str, str]:
@@ -65,7 +69,7 @@ def _read_mapping(path: Path, encoding: str | None) -> dict[str, str]:
 def _add_corpus(terminology: Terminology, documents: Iterable[Document], name: object) -> None:
     if not terminology.add_mentions(documents):
         raise DiscoError(
-            f"No entity in {name} has exactly one concept. Give a corpus whose entities have concepts, or a "
+            f"No entity in {name} has a concept. Give a corpus whose entities have concepts, or a "
             "terminology: a table of ids and names, OBO, UMLS or SNOMED CT."
         )
 

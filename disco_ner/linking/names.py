@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.linking.terminology import Terminology
+from disco_ner.linking.terminology import Mentions, Terminology
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,15 @@ def clean(name: str) -> str:
     if not name.isascii():
         name = _ACCENT.sub("", unicodedata.normalize("NFKD", name))
     return _NOT_A_WORD.sub(" ", name.lower()).strip()
+
+
+def as_names(mentions: Mentions) -> Counter[tuple[str, str]]:
+    """How often each clean text names each concept. A mention of several concepts names none of them."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for (text, ids), count in mentions.items():
+        if len(ids) == 1:
+            uses[clean(text), min(ids)] += count
+    return uses
 
 
 @dataclass(frozen=True)
@@ -47,13 +56,11 @@ class Names:
     @classmethod
     def of(cls, terminology: Terminology) -> Self:
         numbers = {id: number for number, id in enumerate(terminology.concepts)}
-        uses: Counter[tuple[str, int]] = Counter()
-        for (text, id), count in terminology.mentions.items():
-            uses[clean(text), numbers[id]] += count
+        uses = as_names(terminology.mentions)
         concepts = list(terminology.concepts.values())
         # The order settles ties: how the corpus uses a name, then whose preferred name it is.
         pairs = chain(
-            (pair for pair, _ in uses.most_common()),
+            ((text, numbers[id]) for (text, id), _ in uses.most_common()),
             ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[:1]),
             (
                 (clean(name), number)
@@ -71,7 +78,10 @@ class Names:
                 "Names with no letter or digit are left out, for %s.", some_of([ids[n] for n in blank])
             )
         if not owners:
-            raise DiscoError("The terminology holds no names. Check its path and its columns.")
+            raise DiscoError(
+                "The terminology holds no names. Check a table's columns, or that a corpus has entities "
+                "with exactly one concept."
+            )
         return cls(
             list(owners),
             np.cumsum([0, *map(len, owners.values())]),

@@ -5,9 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document
+from disco_ner.core.errors import counted
 
 log = logging.getLogger(__name__)
+
+Mentions = Counter[tuple[str, frozenset[str]]]
+
+
+def mentions_in(documents: Iterable[Document]) -> Mentions:
+    return Counter((e.text, frozenset(e.concept_ids)) for d in documents for e in d.entities if e.concept_ids)
 
 
 @dataclass(slots=True)
@@ -32,15 +40,12 @@ class Concept:
 
 @dataclass
 class Terminology:
-    """`mentions` counts how often an annotated corpus gives a text a concept. They are kept apart from
-    the names because they are someone's notes, and so are never shown.
-
-    `shared` counts the texts with several concepts. They name none, unless folding makes those concepts one.
+    """`mentions` counts how often an annotated corpus gives a text a set of concepts. They are kept apart
+    from the names because they are someone's notes, and so are never shown.
     """
 
     concepts: dict[str, Concept] = field(default_factory=dict)
-    mentions: Counter[tuple[str, str]] = field(default_factory=Counter)
-    shared: Counter[tuple[str, frozenset[str]]] = field(default_factory=Counter)
+    mentions: Mentions = field(default_factory=Counter)
 
     def concept(self, id: str) -> Concept:
         if id not in self.concepts:
@@ -48,26 +53,15 @@ class Terminology:
         return self.concepts[id]
 
     def add_mentions(self, documents: Iterable[Document]) -> int:
-        """Give the number taken. An entity with several concepts is not a name of any one of them."""
-        taken = several = 0
-        for entity in (entity for document in documents for entity in document.entities):
-            for given in entity.chosen_concepts:
-                concept, name = self.concept(str(given["id"])), str(given.get("name") or "")
+        """Give the number of entities that have a concept."""
+        taken = 0
+        for document in documents:
+            for given in (given for entity in document.entities for given in entity.chosen_concepts):
+                concept, name = self.concept(id_of(given)), str(given.get("name") or "")
                 concept.add_name("" if name in concept.names else name)
-            if ids := frozenset(entity.concept_ids):
-                self._count(entity.text, ids, 1)
-            taken, several = taken + (len(ids) == 1), several + (len(ids) > 1)
-        if several:
-            log.info(
-                "%s entities have several concepts, so their words are not taken as names.", f"{several:,}"
-            )
+            self.mentions.update(own := mentions_in([document]))
+            taken += own.total()
         return taken
-
-    def _count(self, text: str, ids: frozenset[str], times: int) -> None:
-        if len(ids) == 1:
-            self.mentions[text, min(ids)] += times
-        else:
-            self.shared[text, ids] += times
 
     def folding(self, mapping: Mapping[str, str]) -> dict[str, str]:
         """What each concept becomes: as the mapping says, or else as it says of the concept's parents.
@@ -92,11 +86,11 @@ class Terminology:
             else:
                 target.aliases += tuple(self.concepts[id].names)
             target.add_types(() if target.types else self.concepts[id].types)
-        for (text, id), count in self.mentions.items():
-            result.mentions[text, folds.get(id, id)] += count
-        for (text, ids), count in self.shared.items():
-            result._count(text, frozenset(folds.get(id, id) for id in ids), count)
+        for (text, ids), count in self.mentions.items():
+            result.mentions[text, frozenset(folds.get(id, id) for id in ids)] += count
         log.info(
-            "The mapping folds %s concepts into %s.", f"{len(self.concepts):,}", f"{len(result.concepts):,}"
+            "The mapping folds %s into %s.",
+            counted(len(self.concepts), "concept"),
+            f"{len(result.concepts):,}",
         )
         return result

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -15,14 +15,15 @@ from tqdm import tqdm
 
 from disco_ner.core.corpus import split, with_concepts_folded
 from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
+from disco_ner.core.errors import DiscoError, counted
 from disco_ner.core.labels import LabelChoice
 from disco_ner.encoders.transformer import load_pretrained
 from disco_ner.linker import Linker
 from disco_ner.linking.dense import DenseIndex
 from disco_ner.linking.index import Index
 from disco_ner.linking.loading import Origin, load_terminology
-from disco_ner.linking.names import clean
+from disco_ner.linking.names import as_names
+from disco_ner.linking.terminology import mentions_in
 from disco_ner.models.base import pick_device
 from disco_ner.structures.hypergraph import IMPOSSIBLE
 
@@ -32,6 +33,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _SPARSE_CANDIDATES, _CANDIDATES = 10, 20
 _BATCH, _DEV_SHARE = 32, 0.1
 _WEIGHTS_RATE, _DECAY = 0.01, 0.01
+_TOO_FEW = "Add concepts to the corpus, or use disco-ner link, which needs no training."
 
 Example = tuple[str, str]
 """A mention's clean text and its concept's id."""
@@ -58,46 +60,57 @@ def train_linker(
     if epochs < 0 or not learning_rate > 0:
         raise DiscoError("epochs must be 0 or more, and learning_rate above 0.")
     where, choice = pick_device(device), LabelChoice.parse(labels)
-    training = [d for d in choice.apply(documents) if any(e.concepts for e in d.entities)]
-    if len({document.text for document in training}) < (2 if dev is None else 1):
-        raise DiscoError(
-            "Too few documents have entities with concepts to train on. disco-ner link needs no training."
-        )
-    if dev is None:
-        training, held_out = split(
-            training, [1 - _DEV_SHARE, _DEV_SHARE], seed, lambda document: document.text
-        )
-    else:
-        held_out = list(choice.apply(dev, check=False))
+    training = [d for d in choice.apply(documents) if any(e.concept_ids for e in d.entities)]
+    if not training:
+        raise DiscoError(f"No training entity has a concept. {_TOO_FEW}")
     origins = [terminology] if isinstance(terminology, str | PathLike) else terminology
-    known, folds = load_terminology([*origins, training], mapping, encoding)
-    if not (tests := _examples(held_out, folds)):
+    whole, folds = load_terminology([*origins, training], mapping, encoding)
+    training = [d for d in with_concepts_folded(training, folds) if _examples([d])]
+    if not training:
+        raise DiscoError(f"No training entity has exactly one concept. {_TOO_FEW}")
+    if dev is None:
+        training, held_out = _hold_out(training, seed)
+        known = replace(whole, mentions=whole.mentions - mentions_in(held_out))
+    else:
+        known, held_out = whole, list(with_concepts_folded(choice.apply(dev, check=False), folds))
+    if not (tests := _examples(held_out)):
         raise DiscoError("No dev entity has exactly one concept. Pass a --dev that has some.")
+    if not any(id in known.concepts for _, id in tests):
+        log.warning(
+            "No dev concept is in the terminology, so dev cannot pick an epoch. "
+            "Check that both spell ids alike."
+        )
 
     with torch.random.fork_rng([where] if where.type == "cuda" else []):
         torch.manual_seed(seed % 2**63)
         index, pretrained = Index.of(known, folds), load_pretrained(str(encoder))
         dense = DenseIndex(pretrained.tables, len(index.names.texts))
         dense.encoder.transformer.load_state_dict(pretrained.weights)
-        run = _Run(replace(index, dense=dense), dense.to(where), sorted(set(_examples(training, folds))))
+        run = _Run(replace(index, dense=dense), dense.to(where), sorted(set(_examples(training))))
         accuracies = run.fit(tests, epochs, learning_rate)
     if dev is None:
-        known.add_mentions(with_concepts_folded(held_out, folds))
-        index = Index.of(known, folds)
+        index = Index.of(whole, folds)
     dense.refresh(index.names.texts)
     name = Path(encoder).resolve().name if Path(encoder).is_dir() else str(encoder)
     history = {"encoder": name, "seed": seed, "mentions": len(run.examples), "dev_accuracy": accuracies}
     return Linker(replace(index, dense=dense), history)
 
 
-def _examples(documents: Iterable[Document], folds: Mapping[str, str]) -> list[Example]:
-    """The mentions that a terminology takes as names: those with one distinct concept after folding."""
-    mentions = (
-        (clean(entity.text), {folds.get(id, id) for id in entity.concept_ids})
-        for document in documents
-        for entity in document.entities
+def _hold_out(documents: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:
+    if len({document.text for document in documents}) < 2:
+        raise DiscoError(
+            "Training needs two different documents in which an entity has exactly one concept. Add some, "
+            "or pass --dev."
+        )
+    training, held_out = split(documents, [1 - _DEV_SHARE, _DEV_SHARE], seed, lambda document: document.text)
+    log.info(
+        "No dev corpus was given, so the epoch is picked on %s.", counted(len(held_out), "held-out document")
     )
-    return [(text, ids.pop()) for text, ids in mentions if text and len(ids) == 1]
+    return training, held_out
+
+
+def _examples(documents: Iterable[Document]) -> list[Example]:
+    return [(text, id) for text, id in as_names(mentions_in(documents)).elements() if text]
 
 
 def marginal_loss(logits: Tensor, right: Tensor) -> Tensor:
@@ -130,6 +143,7 @@ class _Run:
             dense.refresh(self.index.names.texts)
             accuracies.append(self._accuracy(dev))
             if accuracies[-1] == max(accuracies):
+                kept = epoch
                 best = {name: weight.detach().clone() for name, weight in dense.named_parameters()}
             seconds = time.perf_counter() - began
             log.info(
@@ -139,6 +153,7 @@ class _Run:
                 100 * accuracies[-1],
                 seconds,
             )
+        log.info("Keeping epoch %d.", kept)
         dense.load_state_dict(best, strict=False)
         return accuracies
 
@@ -150,6 +165,8 @@ class _Run:
 
     def _epoch(self, optimizer: torch.optim.Optimizer, title: str) -> float:
         """Only the mentions pass through the encoder; a candidate keeps the vector that it last got."""
+        if len(self.index.names.texts) < 2:  # a lone name has no candidates
+            return 0
         dense, total = self.dense, 0.0
         candidates, sparse, right = self._candidates()
         dense.train()

@@ -37,6 +37,13 @@ def ids(concepts):
     return [concept["id"] for concept in concepts]
 
 
+def coded(*mentions):
+    return [
+        Document(text, text, [Entity("D", [(0, len(text))], concepts=[{"id": id} for id in ids])])
+        for text, *ids in mentions
+    ]
+
+
 def test_scores_ranks_types_and_the_threshold(terms):
     linker = Linker.from_terminology(terms)
     assert linker.link("COXÁLGIA!") == [{"id": "1", "name": "Hip pain", "score": 1.0}]
@@ -159,10 +166,7 @@ def test_biosyn_learns_and_loads_offline(notes, encoder, cli, tmp_path):
 
 @pytest.mark.parametrize("codes", [("1", "1"), ("1", "2")], ids=["listed twice", "folded together"])
 def test_concepts_that_come_to_one_make_a_name_and_an_example(codes, terms, files, encoder):
-    corpus = [
-        Document(text, text, [Entity("D", [(0, len(text))], concepts=[{"id": id} for id in own])])
-        for text, own in (("sore joints", codes), ("shivers", ["7"]), ("sore and shivery", ["1", "7"]))
-    ]
+    corpus = coded(("sore joints", *codes), ("shivers", "7"), ("sore and shivery", "1", "7"))
     mapping = files({"m.csv": "2,1"}) / "m.csv"
     trained = train_linker(corpus, corpus, terminology=terms, mapping=mapping, encoder=encoder, epochs=1)
     assert trained.history["mentions"] == 2
@@ -181,3 +185,42 @@ def test_a_folded_concept_does_not_lend_its_title(terms, files):
 def test_a_sign_is_not_punctuation(files):
     linker = Linker.from_terminology(files({"a.tsv": "1\tRh+\n2\tRh-\n"}) / "a.tsv")
     assert [ids(linker.link(text)) for text in ("Rh-", "rh negative", "RH+")] == [["2"], ["2"], ["1"]]
+
+
+def test_a_corpus_is_judged_after_folding(files, logged):
+    corpus = coded(("sore joints", "1", "2"))
+    linker = Linker.from_terminology(corpus, mapping=files({"m.csv": "2,1"}) / "m.csv")
+    assert ids(linker.link("sore joints")) == ["1"]
+    assert "Not taken as names" not in logged.text
+    with pytest.raises(DiscoError, match="exactly one concept"):
+        Linker.from_terminology(corpus)
+    assert "Not taken as names: 1 mention with several concepts" in logged.text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_seed_holds_out_what_cannot_serve(seed, files, encoder, logged):
+    corpus = coded(("sore", "1"), ("shivers", "7"), *((f"both {n}", "1", "9") for n in range(6)))
+    mapping = files({"m.csv": "7,6"}) / "m.csv"
+    trained = train_linker(corpus, mapping=mapping, encoder=encoder, epochs=1, seed=seed)
+    assert [ids(trained.link(text)) for text in ("sore", "shivers")] == [["1"], ["6"]]
+    assert trained.history["dev_accuracy"] == [0, 0]  # the held-out words were no name while it trained
+    assert "picked on 1 held-out document" in logged.text
+    assert "Keeping epoch 1" in logged.text
+
+
+@pytest.mark.parametrize(
+    ("mentions", "message"),
+    [
+        ([("sore",)], "No training entity has a concept"),
+        ([("sore", "1", "2")], "No training entity has exactly one"),
+        ([("sore", "1"), ("both", "1", "2")], "two different documents"),
+    ],
+)
+def test_too_little_to_train_a_linker_on(mentions, message, terms):
+    with pytest.raises(DiscoError, match=message):
+        train_linker(coded(*mentions), terminology=terms)
+
+
+def test_a_dev_corpus_with_other_ids_is_pointed_out(encoder, logged):
+    train_linker(coded(("sore", "1"), ("shivers", "7")), coded(("sore", "X:1")), encoder=encoder, epochs=0)
+    assert "No dev concept is in the terminology" in logged.text

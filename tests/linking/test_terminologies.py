@@ -2,6 +2,7 @@ import pytest
 
 from disco_ner import DiscoError, Document, Entity, write
 from disco_ner.linking.loading import load_terminology
+from disco_ner.linking.names import as_names
 from tests.samples import workbook, zipped
 
 
@@ -169,7 +170,7 @@ def test_a_corpus_gives_the_mentions_that_have_one_concept(tmp_path):
     ]
     write([Document("a", "Ache, both", entities)], tmp_path / "a.jsonl")
     terminology, _ = load_terminology([tmp_path / "a.jsonl"])
-    assert (terminology.mentions, terminology.concepts["1"].names) == ({("Ache", "1"): 1}, ["Pain"])
+    assert (as_names(terminology.mentions), terminology.concepts["1"].names) == ({("ache", "1"): 1}, ["Pain"])
 
 
 def test_every_sheet_and_numbered_synonyms_are_read_and_the_rest_is_reported(files, logged):
