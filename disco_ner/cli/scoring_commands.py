@@ -64,7 +64,7 @@ def evaluate(
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
     choices = {"threshold": link_threshold, "types": types, "split": split}
     if linker := load_linker(terminology, mapping if terminology else None, device, encoding, **choices):
-        if any(entity.concepts for guess in guesses for entity in guess.entities):
+        if any(entity.concept_ids for guess in guesses for entity in guess.entities):
             log.info(
                 "The predictions have concepts, which are scored as they are. disco-ner link replaces them."
             )

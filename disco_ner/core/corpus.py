@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
+from disco_ner.core.concepts import id_of, rank_of
 from disco_ner.core.document import Document, Entity
 from disco_ner.core.errors import DiscoError, some_of
 
@@ -77,15 +78,18 @@ def split(
 
 
 def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]) -> Iterator[Document]:
-    """The documents with the listed concept ids replaced. A replaced concept loses its name."""
+    """The documents with the listed concept ids replaced. A replaced concept loses its name, and of those
+    that become one, the best ranked stays.
+    """
 
     def folded(entity: Entity) -> Entity:
         concepts: dict[tuple[object, ...], Mapping[str, Any]] = {}
         for concept in entity.concepts:
-            id = folds.get(str(concept["id"]), str(concept["id"]))
-            if id != str(concept["id"]):
+            id = folds.get(id_of(concept), id_of(concept))
+            if id != id_of(concept):
                 concept = {key: value for key, value in concept.items() if key != "name"} | {"id": id}
-            concepts.setdefault((id, concept.get("part")), concept)
+            key = id, concept.get("part")
+            concepts[key] = min(concepts.get(key, concept), concept, key=lambda one: rank_of(one) or 0)
         return replace(entity, concepts=list(concepts.values()))
 
     return (replace(document, entities=[folded(e) for e in document.entities]) for document in documents)

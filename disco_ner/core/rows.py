@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document
 
 COLUMNS = (
@@ -28,7 +29,7 @@ def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
             *(document.id, entity.label, entity.text, entity.start, entity.end),
             [list(fragment) for fragment in entity.fragments],
             entity.score,
-            "|".join(str(concept["id"]) for concept in concepts) or None,
+            "|".join(id_of(concept) for concept in concepts) or None,
             "|".join(str(concept.get("name") or "") for concept in concepts) or None,
             dict(entity.attributes),
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document, Entity
 from disco_ner.evaluation.counts import Counts, Share
 from disco_ner.evaluation.lenient import KINDS, recall_by_kind
@@ -52,7 +53,7 @@ def _answers(entity: Entity) -> list[str]:
     """Its first concept, or if the linker split it, the first of each part."""
     answers: dict[str, str] = {}
     for concept in entity.chosen_concepts:
-        answers.setdefault(str(concept.get("part")), str(concept["id"]))
+        answers.setdefault(str(concept.get("part")), id_of(concept))
     return list(answers.values())
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.corpus import Unannotated, annotated_only
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
@@ -88,7 +89,8 @@ def score(pairs: Sequence[tuple[Document, Document]], *, linked: bool = False) -
             matching.within(truth.entities, ranges), matching.within(guess.entities, ranges)
         )
     wanted, given = (
-        {str(c["id"]) for pair in pairs for e in pair[side].entities for c in e.concepts} for side in (0, 1)
+        {id_of(c) for pair in pairs for e in pair[side].entities for c in e.concepts} - {""}
+        for side in (0, 1)
     )
     if given and not wanted:
         log.info("The gold has no concepts, so those of the predictions are not scored.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import IO, Any
 from xml.sax.saxutils import escape, quoteattr
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document, Entity
 from disco_ner.formats.notices import Notices
 
@@ -56,7 +57,7 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
         return {key: v if isinstance(v, str) else json.dumps(v, default=str) for key, v in values.items()}
 
     def annotation(number: int, entity: Entity) -> dict[str, Any]:
-        ids = "|".join(str(concept["id"]) for concept in entity.chosen_concepts)
+        ids = "|".join(id_of(concept) for concept in entity.chosen_concepts)
         own = {
             "type": entity.label,
             "identifier": ids,

@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document, Entity, quote
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.folder import create, note_lost_fields
@@ -132,7 +133,7 @@ def lines(document: Document, notices: Notices) -> Iterator[str]:
             else:
                 notices.add("attributes that are neither true nor one word", document.id)
         for concept in entity.chosen_concepts:
-            if _is_word(id := str(concept["id"])):
+            if _is_word(id := id_of(concept)):
                 bare = ":" not in id or id.startswith(_NO_DATABASE)
                 id, name = _NO_DATABASE * bare + id, " ".join(str(concept.get("name", "")).split())
                 yield f"N{next(concept_ids)}\tReference T{number} {id}\t{name}\n"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats import brat
@@ -61,7 +62,7 @@ class Release:
             create(folder, f"original/{id}.ann", "".join(brat.lines(bare, notices)), document)
             lines = []
             for number, entity in enumerate(document.entities, 1):
-                held = [c for c in entity.chosen_concepts if re.fullmatch(_ID, str(c["id"]))]
+                held = [c for c in entity.chosen_concepts if re.fullmatch(_ID, id_of(c))]
                 notices.add(
                     "concepts whose id has a space, |, + or /", id, len(entity.chosen_concepts) - len(held)
                 )
@@ -99,7 +100,7 @@ def _with_concepts(found: dict[str, Annotation], source: Source, notices: Notice
 
 def _spelt(concept: Mapping[str, Any], named: bool) -> str:
     name = " ".join(str(concept.get("name", "")).replace("|", " ").split())
-    return f"{concept['id']} | {name} |" if named and name else str(concept["id"])
+    return f"{id_of(concept)} | {name} |" if named and name else id_of(concept)
 
 
 def _place(source: Source) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
+from disco_ner.core.concepts import id_of
 from disco_ner.core.document import Document, Entity
 from disco_ner.core.errors import DiscoError
 from disco_ner.formats.notices import Notices
@@ -43,6 +44,8 @@ def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> 
     _require(id is None or type(id) in (str, int), place, '"id" must be a string or a whole number')
     _require(entities is None or isinstance(entities, list), place, '"entities" must be a list')
     annotations = [_annotation(entity, place) for entity in entities or ()]
+    unusable = sum(not id_of(concept) for one in annotations for concept in one.entity.concepts)
+    notices.add("concepts whose id is not one string or number, which count as no concept", place, unusable)
     id = fallback_id if id is None else str(id)
     document = document_from(id, text, annotations, notices, extra=record, counting_is_known=True)
     return document if annotated else replace(document, annotated=False)

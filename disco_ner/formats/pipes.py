@@ -72,4 +72,4 @@ def single(report: str, entity: Entity) -> str:
 
 
 def _concept(entity: Entity) -> str:
-    return str(entity.concepts[0]["id"]) if entity.concepts else NO_CONCEPT
+    return next(iter(entity.concept_ids), NO_CONCEPT)

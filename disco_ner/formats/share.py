@@ -90,7 +90,7 @@ def write(documents: Iterable[Document], folder: Path, notices: Notices, *, sing
         name = str(document.extra.get(_REPORT_FIELD, f"{id}.txt"))
         lines = []
         for entity in document.entities:
-            fields = [entity.label, *(c["id"] for c in entity.concepts[:1])]
+            fields = [entity.label, *entity.concept_ids[:1]]
             fields += [
                 entity.attributes[slot] for slot in pipes.SLOTS if single and slot in entity.attributes
             ]

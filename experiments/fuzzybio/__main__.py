@@ -158,7 +158,7 @@ def main(
     for source, counted in (("all", documents), ("biohd", [read_back(one, "biohd") for one in documents])):
         kinds = Counter(kind for document in counted for kind in kinds_of(document.entities))
         record(task, "sizes", source, {kind: kinds[kind] for kind in KINDS}, results)
-    if not (linked := any(entity.concepts for document in documents for entity in document.entities)):
+    if not (linked := any(entity.concept_ids for document in documents for entity in document.entities)):
         log.warning("No entity has a concept, so there is no Table 4.")
 
     for number, (training, test) in enumerate(units.folds(documents, folds), 1):

@@ -1,6 +1,9 @@
 import json
 
-from disco_ner import Document, Entity, evaluate, write
+import pytest
+
+from disco_ner import Document, Entity, evaluate, read, write
+from disco_ner.core.corpus import with_concepts_folded
 from disco_ner.evaluation.counts import Counts, Share
 from tests.samples import document
 
@@ -65,3 +68,30 @@ def test_evaluate_links_and_folds_the_gold_as_its_linker_does(cli, files):
     assert all(
         title in cli(*arguments, *table, "--lenient").out for title in ("end to end", "task B", "any overlap")
     )
+
+
+def test_a_concept_where_gold_has_none_is_false_and_so_is_a_second_part_on_one_entity():
+    parts = [{"id": "4", "part": 1}, {"id": "5", "part": 2}]
+    assert evaluate(GOLD, linked((RASH, *parts), (ODD, "9"))).concepts.end_to_end == Counts(1, 2, 3)
+
+
+def test_of_concepts_that_fold_together_the_best_ranked_stays():
+    ranked = [{"id": "2", "rank": 3}, {"id": "7", "rank": 2}, {"id": "1", "rank": 1}]
+    [folded] = with_concepts_folded(linked((HIP, *ranked)), {"2": "1"})
+    assert folded.entities[0].concept_ids == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("id", "ids"),
+    [(101, ["101"]), (101.0, ["101"]), (250.01, ["250.01"]), (0, ["0"])]
+    + [(none, []) for none in (None, "", " ", True, ["1", "2"], float("nan"), 9.00000000000207e17)],
+)
+def test_ids_as_data_frames_write_them(id, ids, tmp_path, logged):
+    write(linked((RASH, {"id": id})), tmp_path / "a.jsonl")
+    [given] = read(tmp_path / "a.jsonl")
+    assert repr(given.entities[0].concepts) == repr(({"id": id},))
+    assert ("count as no concept: 1" in logged.text) == (not ids)
+    assert given.entities[0].concept_ids == ids
+    for format, name in (("brat", "b"), ("bioc", "c.xml"), ("share", "d"), ("cadec", "e")):
+        write([given], tmp_path / name, format)
+        assert next(iter(read(tmp_path / name, format))).entities[0].concept_ids == ids
