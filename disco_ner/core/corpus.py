@@ -77,6 +77,11 @@ def split(
     return [[d for d in documents if home[group(d)] == part] for part in range(len(shares))]
 
 
+def hold_out(documents: Sequence[Document], share: float, seed: int) -> list[list[Document]]:
+    """The training documents and a dev share of them. Copies of a text stay together."""
+    return split(documents, [1 - share, share], seed, lambda document: document.text)
+
+
 def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]) -> Iterator[Document]:
     """The documents with the listed concept ids replaced. A replaced concept loses its name, and of those
     that become one, the best ranked stays.

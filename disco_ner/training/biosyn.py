@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from disco_ner.core.corpus import split, with_concepts_folded
+from disco_ner.core.corpus import hold_out, with_concepts_folded
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, counted
 from disco_ner.core.labels import LabelChoice
@@ -69,7 +69,7 @@ def train_linker(
     if not training:
         raise DiscoError(f"No training entity has exactly one concept. {_TOO_FEW}")
     if dev is None:
-        training, held_out = _hold_out(training, seed)
+        training, held_out = _with_own_dev(training, seed)
         known = replace(whole, mentions=whole.mentions - mentions_in(held_out))
     else:
         known, held_out = whole, list(with_concepts_folded(choice.apply(dev, check=False), folds))
@@ -96,13 +96,13 @@ def train_linker(
     return Linker(replace(index, dense=dense), history)
 
 
-def _hold_out(documents: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:
+def _with_own_dev(documents: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:
     if len({document.text for document in documents}) < 2:
         raise DiscoError(
             "Training needs two different documents in which an entity has exactly one concept. Add some, "
             "or pass --dev."
         )
-    training, held_out = split(documents, [1 - _DEV_SHARE, _DEV_SHARE], seed, lambda document: document.text)
+    training, held_out = hold_out(documents, _DEV_SHARE, seed)
     log.info(
         "No dev corpus was given, so the epoch is picked on %s.", counted(len(held_out), "held-out document")
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from disco_ner.config import Settings
-from disco_ner.core.corpus import Unannotated, annotated_only, split
+from disco_ner.core.corpus import Unannotated, annotated_only, hold_out
 from disco_ner.core.document import Document
 from disco_ner.core.errors import DiscoError, some_of
 from disco_ner.core.labels import LabelChoice
@@ -56,8 +56,7 @@ def prepare(
     elif len({document.text for document in training}) < 2:
         raise DiscoError("Training needs at least two different documents. Add some, or pass --dev.")
     else:
-        shares = [1 - settings.dev_share, settings.dev_share]
-        training, held_out = split(training, shares, seed, group=lambda document: document.text)
+        training, held_out = hold_out(training, settings.dev_share, seed)
         log.info("No dev corpus was given, so %d of the documents are held out as one.", len(held_out))
 
     layouts, dev_layouts = (_layouts(part, settings) for part in (training, held_out))

@@ -12,11 +12,11 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from disco_ner import DiscoError, Document, Linker, read, train, train_linker, write
+from disco_ner import DiscoError, Document, Linker, Recognizer, read, train, train_linker, write
 from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.config import overrides_from, resolve
-from disco_ner.core.corpus import with_concepts_folded
+from disco_ner.core.corpus import hold_out, with_concepts_folded
 from disco_ner.display.reports import markdown
 from disco_ner.evaluation.concepts import concept_scores
 from disco_ner.evaluation.lenient import KINDS, kinds_of, lenient_scores
@@ -26,10 +26,12 @@ from disco_ner.models.base import pick_device
 from disco_ner.training.biosyn import ENCODER
 from experiments.fuzzybio import tables, units
 from experiments.fuzzybio.tagger import Unit, read_back, tagged
+from experiments.fuzzybio.threshold import THRESHOLDS, best_for_tokens
 from experiments.records import RESULTS, record
 
 log = logging.getLogger("disco_ner.experiments")
 _TAGGER_ENCODER = "distilbert/distilbert-base-cased"
+_TAGGERS, _SEED = ("biohd", "fuzzybio"), 1
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -52,23 +54,39 @@ class Study:
             write(tagged([self.encoded[at] for at in training], [self.encoded[at] for at in test], row), file)
 
         def by_two_stages(file: Path) -> None:
-            checkpoint = file.with_suffix(".checkpoint")
-            model = train(
+            folder = self._two_stage_model(training)
+
+            def found(documents: list[Document], **settings: float) -> list[Document]:
+                model = Recognizer.from_pretrained(folder, device=self.device, settings=settings)
+                return list(model.pipe(documents))
+
+            chosen = {}
+            if row == "two-stage-lenient":
+                dev = hold_out(self.some(training), resolve(None, self.settings).dev_share, _SEED)[1]
+                chosen["threshold"] = best_for_tokens(dev, found(dev, threshold=min(THRESHOLDS)))
+            write(found(self.some(test), **chosen), file)
+
+        make, choices = (
+            (by_tagger, self.tagger_encoder)
+            if row in _TAGGERS
+            else (by_two_stages, resolve(None, self.settings))
+        )
+        return list(read(self._kept(f"{row}.jsonl", training, choices, make)))
+
+    def _two_stage_model(self, training: list[int]) -> Path:
+        def make(folder: Path) -> None:
+            checkpoint = folder.with_suffix(".checkpoint")
+            train(
                 self.some(training),
                 settings=self.settings,
+                seed=_SEED,
                 device=self.device,
                 checkpoint=checkpoint,
                 resume=True,
-            )
-            write(model.pipe(self.some(test)), file)
+            ).save_pretrained(folder)
             checkpoint.unlink()
 
-        make, choices = (
-            (by_two_stages, resolve(None, self.settings))
-            if row == "two-stage"
-            else (by_tagger, self.tagger_encoder)
-        )
-        return list(read(self._kept(f"{row}.jsonl", training, choices, make)))
+        return self._kept("two-stage", training, resolve(None, self.settings), make)
 
     def linker(self, training: list[int]) -> Linker:
         def make(folder: Path) -> None:
@@ -107,7 +125,7 @@ def main(
     folds: Annotated[int, Option(min=2)] = 10,
     fold: Annotated[list[int] | None, Option(min=1, help="Run only this fold. Repeatable.")] = None,
     row: Annotated[
-        list[str] | None, Option(help="Run only biohd, fuzzybio or two-stage. Repeatable.")
+        list[str] | None, Option(help="Run only biohd, fuzzybio, two-stage or two-stage-lenient. Repeatable.")
     ] = None,
     tagger_encoder: str = _TAGGER_ENCODER,
     linker_encoder: str = ENCODER,
@@ -172,7 +190,7 @@ def main(
             result: dict[str, dict[str, Any]] = {"extraction": {"counts": lenient.tokens, **lenient.recall}}
             if linker:  # the two-stage model has already parted coordinations
                 scores = concept_scores(
-                    zip(gold, linker.with_options(split=one != "two-stage").pipe(found), strict=True)
+                    zip(gold, linker.with_options(split=one in _TAGGERS).pipe(found), strict=True)
                 )
                 result["end_to_end"] = {"counts": scores.end_to_end, **scores.recall}
             counts = {

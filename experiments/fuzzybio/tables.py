@@ -8,7 +8,12 @@ from disco_ner.evaluation.counts import Counts, Share
 from disco_ner.evaluation.lenient import KINDS
 from experiments.records import recorded
 
-ROWS = {"biohd": "BIOHD", "fuzzybio": "FuzzyBIO", "two-stage": "Two-stage"}
+ROWS = {
+    "biohd": "BIOHD",
+    "fuzzybio": "FuzzyBIO",
+    "two-stage": "Two-stage",
+    "two-stage-lenient": "Two-stage, lenient threshold",
+}
 _SOURCES = {"all": "Here", "biohd": "Here, read back from BIOHD tags"}
 
 # For each corpus, Table 2. Then for BIOHD and FuzzyBIO: Table 3's P, R, F1 and recalls, and Table 4's

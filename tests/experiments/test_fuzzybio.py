@@ -4,6 +4,7 @@ from disco_ner import Document, Entity
 from experiments import linking
 from experiments.fuzzybio import units
 from experiments.fuzzybio.__main__ import app
+from experiments.fuzzybio.threshold import best_for_tokens
 from experiments.records import recorded
 from tests.experiments import releases
 from tests.experiments.make import make
@@ -32,7 +33,10 @@ def test_share_gives_all_three_tables_and_nothing_is_done_twice(study, files, lo
     arguments = ["share", f"--data={files(releases.packed(releases.clef_2013(train, test)))}"]
     assert study(*arguments, "--fold=1").count("| Two-stage | 1 |") == 2
     both = study(*arguments)
-    assert all(both.count(f"| {row} | 2 |") == 2 for row in ("BIOHD", "FuzzyBIO", "Two-stage"))
+    assert all(
+        both.count(f"| {row} | 2 |") == 2
+        for row in ("BIOHD", "FuzzyBIO", "Two-stage", "Two-stage, lenient threshold")
+    )
     logged.clear()
     assert study(*arguments) == both
     assert "Epoch" not in logged.text
@@ -49,6 +53,13 @@ def test_psytar_without_concepts_has_no_table_4(study, files):
     out = study("psytar", f"--data={files({'p.xlsx': workbook(sheets)}) / 'p.xlsx'}", "--row=fuzzybio")
     assert "| Here | 0 | 4 | 0 |\n| Here, read back from BIOHD tags | 0 | 4 | 0 |" in out
     assert "Table 4" not in out
+
+
+def test_the_lenient_threshold_keeps_a_near_miss_and_drops_a_stray():
+    text = "eyes are dry today"
+    guesses = [Entity("D", [(0, 12)], score=0.22), Entity("D", [(13, 18)], score=0.12)]
+    gold = Document("a", text, [Entity("D", [(0, 4), (9, 12)])])
+    assert best_for_tokens([gold], [Document("a", text, guesses)]) == 0.2
 
 
 def test_make_passes_its_variables():
