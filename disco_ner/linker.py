@@ -103,7 +103,7 @@ class Linker:
             for document in batch:
                 new = [replace(e, concepts=[dict(c) for c in found[e.text]]) for e in document.entities]
                 entities, linked = entities + len(new), linked + sum(bool(e.concepts) for e in new)
-                replaced += sum(bool(entity.concepts) for entity in document.entities)
+                replaced += sum(bool(entity.concept_ids) for entity in document.entities)
                 yield replace(document, entities=new)
         if not entities:
             log.warning("There were no entities to link. predict --terminology finds them first.")

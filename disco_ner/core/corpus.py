@@ -88,14 +88,21 @@ def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]
     """
 
     def folded(entity: Entity) -> Entity:
-        concepts: dict[tuple[object, ...], Mapping[str, Any]] = {}
-        for concept in entity.concepts:
-            id = folds.get(id_of(concept), id_of(concept))
-            if id != id_of(concept):
-                concept = {key: value for key, value in concept.items() if key != "name"} | {"id": id}
-            key = id, concept.get("part")
-            concepts[key] = min(concepts.get(key, concept), concept, key=lambda one: rank_of(one) or 0)
-        return replace(entity, concepts=list(concepts.values()))
+        chosen = entity.chosen_concepts
+        alike: dict[object, list[Mapping[str, Any]]] = defaultdict(list)
+        for place, concept in enumerate(entity.concepts):
+            id = id_of(concept)
+            alike[(folds.get(id, id), concept.get("part")) if id else place].append(concept)
+        best = (
+            min(group, key=lambda one: (one not in chosen, rank_of(one) is None, rank_of(one) or 0))
+            for group in alike.values()
+        )
+        return replace(entity, concepts=list(map(renamed, best)))
+
+    def renamed(concept: Mapping[str, Any]) -> Mapping[str, Any]:
+        if (id := folds.get(id_of(concept), id_of(concept))) == id_of(concept):
+            return concept
+        return {key: value for key, value in concept.items() if key != "name"} | {"id": id}
 
     return (replace(document, entities=[folded(e) for e in document.entities]) for document in documents)
 

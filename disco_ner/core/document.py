@@ -56,9 +56,8 @@ class Entity:
     @property
     def chosen_concepts(self) -> list[Mapping[str, Any]]:
         """Its concepts that have an id, less a linker's runners-up."""
-        concepts = [concept for concept in self.concepts if id_of(concept)]
-        best = min((rank for rank in map(rank_of, concepts) if rank is not None), default=None)
-        return [concept for concept in concepts if rank_of(concept) in (None, best)]
+        best = min((rank for rank in map(rank_of, self.concepts) if rank is not None), default=None)
+        return [concept for concept in self.concepts if id_of(concept) and rank_of(concept) in (None, best)]
 
     @property
     def concept_ids(self) -> list[str]:

@@ -71,7 +71,9 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
             "concepts with details, such as a score", document.id, sum(len(c) > 1 for c in entity.concepts)
         )
         notices.add(
-            "runners-up among concepts", document.id, len(entity.concepts) - len(entity.chosen_concepts)
+            "runners-up among concepts, and any with no id",
+            document.id,
+            len(entity.concepts) - len(entity.chosen_concepts),
         )
         return {
             "id": str(number),

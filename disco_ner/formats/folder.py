@@ -34,7 +34,9 @@ def note_lost_fields(
     for entity in document.entities:
         notices.add("scores", document.id, entity.score is not None)
         chosen = entity.chosen_concepts
-        notices.add("runners-up among concepts", document.id, len(entity.concepts) - len(chosen))
+        notices.add(
+            "runners-up among concepts, and any with no id", document.id, len(entity.concepts) - len(chosen)
+        )
         details = sum(bool(concept.keys() - {"id", *concept_fields}) for concept in chosen)
         notices.add("concepts with details, such as a score", document.id, details)
         for name in entity.extra:

@@ -44,8 +44,11 @@ def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> 
     _require(id is None or type(id) in (str, int), place, '"id" must be a string or a whole number')
     _require(entities is None or isinstance(entities, list), place, '"entities" must be a list')
     annotations = [_annotation(entity, place) for entity in entities or ()]
-    unusable = sum(not id_of(concept) for one in annotations for concept in one.entity.concepts)
-    notices.add("concepts whose id is not one string or number, which count as no concept", place, unusable)
+    for concept in (concept for annotation in annotations for concept in annotation.entity.concepts):
+        if not id_of(concept):
+            notices.add("concepts whose id is not one string or number, which count as no concept", place)
+        elif isinstance(concept["id"], float):
+            notices.add("concept ids that are decimal numbers, taken as spelt (101.0 is not 101)", place)
     id = fallback_id if id is None else str(id)
     document = document_from(id, text, annotations, notices, extra=record, counting_is_known=True)
     return document if annotated else replace(document, annotated=False)

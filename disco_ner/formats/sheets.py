@@ -118,7 +118,9 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *,
         for entity in document.entities:
             notices.add("entities with other fields", document.id, bool(entity.extra))
             notices.add(
-                "runners-up among concepts", document.id, len(entity.concepts) - len(entity.chosen_concepts)
+                "runners-up among concepts, and any with no id",
+                document.id,
+                len(entity.concepts) - len(entity.chosen_concepts),
             )
         buffer.seek(0)
         buffer.truncate()

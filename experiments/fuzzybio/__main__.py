@@ -172,7 +172,8 @@ def main(
         linking,
         device,
     )
-    resolve(None, study.settings)
+    thresholded = "threshold" not in resolve(None, study.settings).unread
+    rows = row or [one for one in tables.ROWS if thresholded or one != "two-stage-lenient"]
     for source, counted in (("all", documents), ("biohd", [read_back(one, "biohd") for one in documents])):
         kinds = Counter(kind for document in counted for kind in kinds_of(document.entities))
         record(task, "sizes", source, {kind: kinds[kind] for kind in KINDS}, results)
@@ -183,7 +184,7 @@ def main(
         if fold and number not in fold:
             continue
         linker = study.linker(training) if linked else None
-        for one in row or tables.ROWS:
+        for one in rows:
             log.info("Fold %d of %d: %s.", number, folds, tables.ROWS[one])
             gold, found = study.some(test), study.extract(one, training, test)
             lenient = lenient_scores(zip(gold, found, strict=True))

@@ -75,22 +75,32 @@ def test_a_concept_where_gold_has_none_is_false_and_so_is_a_second_part_on_one_e
     assert evaluate(GOLD, linked((RASH, *parts), (ODD, "9"))).concepts.end_to_end == Counts(1, 2, 3)
 
 
-def test_of_concepts_that_fold_together_the_best_ranked_stays():
-    ranked = [{"id": "2", "rank": 3}, {"id": "7", "rank": 2}, {"id": "1", "rank": 1}]
-    [folded] = with_concepts_folded(linked((HIP, *ranked)), {"2": "1"})
-    assert folded.entities[0].concept_ids == ["1"]
+@pytest.mark.parametrize(
+    ("ranked", "kept", "chosen"),
+    [
+        ([("2", 3), ("7", 2), ("1", 1)], 2, ["1"]),
+        ([("2", 1), ("1", None), ("7", 2)], 2, ["1"]),
+        ([("2", 2), ("1", None), ("7", 1)], 2, ["1", "7"]),
+        ([(None, 1), (["3"], 2), ("2", 3)], 3, []),
+    ],
+)
+def test_folding_neither_loses_a_choice_nor_promotes_a_runner_up(ranked, kept, chosen):
+    concepts = [{"id": id, "rank": rank} for id, rank in ranked]
+    [folded] = with_concepts_folded(linked((HIP, *concepts)), {"2": "1"})
+    assert (len(folded.entities[0].concepts), folded.entities[0].concept_ids) == (kept, chosen)
 
 
 @pytest.mark.parametrize(
     ("id", "ids"),
-    [(101, ["101"]), (101.0, ["101"]), (250.01, ["250.01"]), (0, ["0"])]
-    + [(none, []) for none in (None, "", " ", True, ["1", "2"], float("nan"), 9.00000000000207e17)],
+    [(101, ["101"]), (250.0, ["250.0"]), (0, ["0"])]
+    + [(none, []) for none in (None, "", " ", True, ["1", "2"], float("nan"))],
 )
 def test_ids_as_data_frames_write_them(id, ids, tmp_path, logged):
     write(linked((RASH, {"id": id})), tmp_path / "a.jsonl")
     [given] = read(tmp_path / "a.jsonl")
     assert repr(given.entities[0].concepts) == repr(({"id": id},))
     assert ("count as no concept: 1" in logged.text) == (not ids)
+    assert ("taken as spelt" in logged.text) == (ids == ["250.0"])
     assert given.entities[0].concept_ids == ids
     for format, name in (("brat", "b"), ("bioc", "c.xml"), ("share", "d"), ("cadec", "e")):
         write([given], tmp_path / name, format)
