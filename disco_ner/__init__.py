@@ -4,49 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from disco_ner.core.document import Document, Entity
-    from disco_ner.core.errors import DiscoError
-    from disco_ner.display.terminal import show
-    from disco_ner.evaluation.scores import evaluate
-    from disco_ner.formats.reading import read
-    from disco_ner.formats.writing import write
-    from disco_ner.integrations.pandas import to_dataframe
-    from disco_ner.linker import Linker
-    from disco_ner.recognizer import Recognizer
-    from disco_ner.training.biosyn import train_linker
-    from disco_ner.training.train import train
+    from disco_ner.core.document import Document as Document
+    from disco_ner.core.document import Entity as Entity
+    from disco_ner.core.errors import DiscoError as DiscoError
+    from disco_ner.display.terminal import show as show
+    from disco_ner.evaluation.scores import evaluate as evaluate
+    from disco_ner.formats.reading import read as read
+    from disco_ner.formats.writing import write as write
+    from disco_ner.integrations.pandas import to_dataframe as to_dataframe
+    from disco_ner.linker import Linker as Linker
+    from disco_ner.pipeline import Pipeline as Pipeline
+    from disco_ner.recognizer import Recognizer as Recognizer
+    from disco_ner.training.train import train as train
+    from disco_ner.training.train_linker import train_linker as train_linker
 
 __version__ = "0.1.0"
-__all__ = [
-    "DiscoError",
-    "Document",
-    "Entity",
-    "Linker",
-    "Recognizer",
-    "evaluate",
-    "read",
-    "show",
-    "to_dataframe",
-    "train",
-    "train_linker",
-    "write",
-]
-
 # Each name is imported on first use, so that reading and scoring files never waits for torch.
 _HOMES = {
     "DiscoError": "core.errors",
     "Document": "core.document",
     "Entity": "core.document",
     "Linker": "linker",
+    "Pipeline": "pipeline",
     "Recognizer": "recognizer",
     "evaluate": "evaluation.scores",
     "read": "formats.reading",
     "show": "display.terminal",
     "to_dataframe": "integrations.pandas",
     "train": "training.train",
-    "train_linker": "training.biosyn",
+    "train_linker": "training.train_linker",
     "write": "formats.writing",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,23 +1,22 @@
 """Entities in, entities with concepts out."""
 
-import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import mean
 from typing import Any, Self
+from zlib import crc32
 
-from disco_ner.core.corpus import with_concepts_folded
-from disco_ner.core.document import Document, each_document
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError, Document, each_document, log
+from disco_ner.corpus.folding import with_concepts_folded
 from disco_ner.linking.composites import parts_of
 from disco_ner.linking.index import Index
 from disco_ner.linking.loading import Origin, load_terminology
 from disco_ner.linking.names import clean
+from disco_ner.step import Step
 from disco_ner.storage.linker_folder import is_linker, load_linker, save_linker
-
-log = logging.getLogger(__name__)
 
 THRESHOLD = 0.3
 _DOCUMENTS_AT_ONCE = 256
@@ -25,11 +24,12 @@ _DOCUMENTS_AT_ONCE = 256
 Concepts = list[dict[str, Any]]
 
 
-class Linker:
+class Linker(Step):
     """Get one from `Linker.from_terminology`, `train_linker` or `Linker.from_pretrained`.
 
     It gives a mention its `top_k` concepts, of those that score `threshold` or more and have one of the
     semantic `types`. With `split`, a mention such as "hip and knee pain" may get them for each of its parts.
+    `pipe` takes documents, and replaces any concepts of their entities.
     """
 
     def __init__(
@@ -95,23 +95,34 @@ class Linker:
             raise DiscoError("link takes one mention as a string. For documents, use pipe.")
         return self._link_all({mention})[mention]
 
-    def pipe(self, documents: Iterable[Document] | Document) -> Iterator[Document]:
-        """Each document with its entities' concepts replaced by the linker's, lazily and in order."""
-        waiting, entities, linked, replaced = each_document(documents), 0, 0, 0
-        while batch := list(islice(waiting, _DOCUMENTS_AT_ONCE)):
+    def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
+        while batch := list(islice(documents, _DOCUMENTS_AT_ONCE)):
             found = self._link_all({entity.text for document in batch for entity in document.entities})
             for document in batch:
                 new = [replace(e, concepts=[dict(c) for c in found[e.text]]) for e in document.entities]
-                entities, linked = entities + len(new), linked + sum(bool(e.concepts) for e in new)
-                replaced += sum(bool(entity.concept_ids) for entity in document.entities)
+                tally.update(entities=len(new), unlinked=sum(not entity.concepts for entity in new))
+                tally.update(relinked=sum(bool(entity.concept_ids) for entity in document.entities))
+                tally.update(unannotated=not document.annotated)
                 yield replace(document, entities=new)
-        if not entities:
+
+    def _report(self, tally: Counter[str]) -> None:
+        if tally["unannotated"] and not tally["entities"]:
             log.warning("There were no entities to link. predict --terminology finds them first.")
-        elif linked < entities:
-            missed = f"{entities - linked:,} of the {entities:,} entities"
+        elif tally["unlinked"]:
+            missed = f"{tally['unlinked']:,} of the {tally['entities']:,} entities"
             log.info("%s have no concept that scores %s or more.", missed, self._threshold)
-        if replaced:
+        if replaced := tally["relinked"]:
             log.warning("%s entities had concepts already, which the output does not keep.", f"{replaced:,}")
+
+    def _identity(self) -> object:
+        names, dense = self._index.names, self._index.dense
+        words = (crc32(ascii(list(part)).encode()) for part in (names.texts, names.ids, names.titles))
+        arrays: list[Any] = [names.starts, names.owners, *([self._filter.concepts] if self._filter else [])]
+        arrays += [dense.vectors.cpu().numpy()] if dense else []
+        return *words, *map(crc32, arrays), self._top_k, float(self._threshold), self._split
+
+    def _on_gpu(self) -> bool:
+        return self._index.dense is not None and self._index.dense.vectors.is_cuda
 
     def _link_all(self, mentions: set[str]) -> dict[str, Concepts]:
         parts = {mention: parts_of(mention) if self._split else [] for mention in mentions}
@@ -139,3 +150,12 @@ class Linker:
         title = {"name": names.titles[concept]} if names.titles[concept] else {}
         ranking = {"rank": rank} if self._top_k > 1 else {}
         return {"id": names.ids[concept], **title, "score": round(score, 4), **ranking}
+
+
+def linker_at(
+    paths: Sequence[Path], mapping: Path | None, device: str, encoding: str | None, **options: Any
+) -> Linker:
+    """What --terminology means: a saved linker, or else terminologies to make one from."""
+    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
+        return Linker.from_pretrained(paths[0], device=device, **options)
+    return Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **options)

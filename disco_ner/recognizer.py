@@ -1,29 +1,28 @@
 """Text in, entities out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import chain
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
+from zlib import crc32
 
-import torch
-
-from disco_ner.core.corpus import in_groups
-from disco_ner.core.document import Document, Entity
-from disco_ner.core.errors import DiscoError
-from disco_ner.core.model import Model
-from disco_ner.core.workers import in_order
+from disco_ner.core import DiscoError, Document, Entity
+from disco_ner.corpus.subsets import in_groups
 from disco_ner.models.base import Network, pick_device
+from disco_ner.settings import flat
+from disco_ner.step import CHARACTERS_AT_ONCE, Step
 from disco_ner.storage.folder import load_model, save_model
+from disco_ner.storage.weights import stored_names
 from disco_ner.text.layout import Layout, annotated
 
-# `pipe` gathers documents until it has this many characters, so that batches are full.
-_CHARACTERS_AT_ONCE = {"cpu": 100_000, "cuda": 2_000_000}
 
+class Recognizer(Step):
+    """A trained model. Get one from `train` or `Recognizer.from_pretrained`.
 
-class Recognizer:
-    """A trained model. Get one from `train` or `Recognizer.from_pretrained`."""
+    `pipe` takes documents or strings, and replaces any entities with the model's.
+    """
 
     def __init__(self, network: Network, history: Mapping[str, Any]) -> None:
         self._network = network
@@ -64,31 +63,31 @@ class Recognizer:
         (document,) = self.pipe([text])
         return list(document.entities)
 
-    def pipe(self, documents: Iterable[Document | str], *, jobs: int = 1) -> Iterator[Document]:
-        """Each document with its entities replaced by the model's, lazily and in order.
-
-        A bare string gets its position, from 1, as its id. Several `jobs` are processes of one thread each.
-        With a GPU there is one, whatever `jobs` is.
-        """
-        if jobs < 1:
-            raise DiscoError("jobs must be 1 or more.")
+    def _accepted(self, documents: Any) -> Iterator[Document]:
+        """A bare string gets its position, from 1, as its id."""
         if getattr(documents, "ndim", 1) > 1:  # a loop over a DataFrame gives its columns' names
             raise DiscoError('pipe takes the texts of a table, such as frame["text"], and not the table.')
-        device = self._network.device.type
-        groups = in_groups(_blank(documents), _CHARACTERS_AT_ONCE[device])
-        work = partial(_annotate, self._network, self._network.settings.window)
-        if jobs == 1 or device != "cpu":
-            return chain.from_iterable(map(work, groups))
-        return chain.from_iterable(in_order(work, groups, jobs, partial(torch.set_num_threads, 1)))
+        items = [documents] if isinstance(documents, str | Document) else documents
+        return starmap(_document, enumerate(items, 1))
+
+    def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
+        network = self._network
+        for group in in_groups(documents, CHARACTERS_AT_ONCE[network.device.type]):
+            layouts = [Layout(replace(one, entities=()), network.settings.text.window) for one in group]
+            yield from annotated(layouts, network.predict([s for one in layouts for s in one.sentences()]))
+
+    def _identity(self) -> object:
+        """Settings at their defaults are left out, so that a later release's new ones change nothing."""
+        network, weights = self._network, stored_names(self._network.state_dict())
+        settings = sorted(flat.flattened(network.settings).items() - flat.defaults().items())
+        checksums = [crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)]
+        return settings, self.labels, network.calibration and network.calibration.weights, checksums
+
+    def _on_gpu(self) -> bool:
+        return self._network.device.type != "cpu"
 
 
-def _blank(items: Iterable[Document | str]) -> Iterator[Document]:
-    for number, item in enumerate([items] if isinstance(items, str | Document) else items, 1):
-        if not isinstance(item, str | Document):
-            raise DiscoError(f"Item {number} is a {type(item).__name__}. Pass documents or strings.")
-        yield Document(str(number), item) if isinstance(item, str) else replace(item, entities=())
-
-
-def _annotate(model: Model, window: int, documents: Sequence[Document]) -> list[Document]:
-    layouts = [Layout(document, window) for document in documents]
-    return annotated(layouts, model.predict([s for layout in layouts for s in layout.sentences()]))
+def _document(number: int, item: object) -> Document:
+    if not isinstance(item, str | Document):
+        raise DiscoError(f"Item {number} is a {type(item).__name__}. Pass documents or strings.")
+    return Document(str(number), item) if isinstance(item, str) else item

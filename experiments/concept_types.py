@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from disco_ner import DiscoError, Document
-from disco_ner.formats.lexicon import read_lexicon
+from disco_ner.formats.lists import read_lexicon
 
 NO_CONCEPT = "NULL"
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from disco_ner import DiscoError, Document, read
-from disco_ner.core.corpus import with_ids
-from disco_ner.core.labels import LabelChoice
-from disco_ner.formats.ids import read_ids
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.corpus.subsets import with_ids
+from disco_ner.formats.lists import read_ids
 from experiments.splits import Splits
 
 CHIA_LABELS = (

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from disco_ner import Document, evaluate
-from disco_ner.config import resolve
 from disco_ner.schemes.roundtrip import round_trip
+from disco_ner.settings.choosing import resolve
+from disco_ner.settings.models import TwoStageSettings
 from disco_ner.text.layout import Layout
 from experiments.records import record
 from experiments.trial import System, counts_of
@@ -30,8 +31,9 @@ SCHEMES = {
 
 
 def record_round_trips(task: str, documents: Sequence[Document], results: Path) -> None:
-    layouts = [Layout(document, resolve("neural-crf").window) for document in documents]
+    layouts = [Layout(document, resolve("neural-crf").text.window) for document in documents]
     for title, system in SCHEMES.items():
-        settings = resolve(system.preset, system.settings)
-        again = (layout.annotate(round_trip(settings, layout.sentences())) for layout in layouts)
+        model, decoding = (settings := resolve(system.preset, system.settings)).model, settings.decoding
+        assert not isinstance(model, TwoStageSettings)
+        again = (layout.annotate(round_trip(model, decoding, layout.sentences())) for layout in layouts)
         record(task, "round-trips", title, counts_of(evaluate(documents, again)), results)

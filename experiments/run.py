@@ -10,9 +10,9 @@ from typer import Argument, Option
 
 from disco_ner.cli import options
 from disco_ner.cli.running import run
-from disco_ner.config import overrides_from, resolve
-from disco_ner.core.labels import LabelChoice
+from disco_ner.corpus.labels import LabelChoice
 from disco_ner.display.reports import markdown
+from disco_ner.settings.choosing import overrides_from, resolve
 from experiments import baselines, corpora
 from experiments.concept_types import typed
 from experiments.records import RESULTS, record

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from disco_ner import DiscoError, Document
-from disco_ner.core.corpus import split
 from disco_ner.core.errors import some_of
-from disco_ner.formats import plain, share
-from disco_ner.formats.finding import sources_in
+from disco_ner.corpus.subsets import split
+from disco_ner.formats.corpora import share
+from disco_ner.formats.notes import plain
 from disco_ner.formats.reading import Corpus
-from disco_ner.formats.sources import Source
+from disco_ner.io.finding import sources_in
+from disco_ner.io.sources import Source
 from experiments.splits import Splits
 
 log = logging.getLogger("disco_ner.experiments")

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from disco_ner.config import PRESETS
 from disco_ner.display.reports import markdown
 from disco_ner.evaluation.counts import Share
+from disco_ner.settings import flat
+from disco_ner.settings.presets import PRESETS
 from experiments.baselines import table_rows
 from experiments.bench import tables as bench
 from experiments.fuzzybio import tables as fuzzybio
@@ -82,12 +83,10 @@ def _linker_speed() -> Rows:
 
 def _presets() -> Rows:
     yield "Preset", "Settings"
+    defaults = flat.defaults()
     for name, settings in PRESETS.items():
-        if settings:
-            yield (
-                name,
-                ", ".join(f"`{key}={value}`".replace("True", "true") for key, value in settings.items()),
-            )
+        if own := [f"`{k}={value}`" for k, value in flat.flattened(settings).items() if value != defaults[k]]:
+            yield name, ", ".join(own).replace("True", "true")
 
 
 def _round_trips() -> Rows:

@@ -11,12 +11,13 @@ from typing import Any
 import torch
 
 from disco_ner import Document, Recognizer, evaluate, train, write
-from disco_ner.config import resolve
 from disco_ner.core.document import Fragment
 from disco_ner.display.reports import print_scores
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.scores import Scores
 from disco_ner.models.base import pick_device
+from disco_ner.settings.choosing import resolve, usable
+from disco_ner.settings.flat import defaults
 from experiments.splits import Splits
 
 log = logging.getLogger("disco_ner.experiments")
@@ -34,7 +35,7 @@ class System:
 
     def changed(self, settings: Mapping[str, Any]) -> "System":
         """Each setting goes only to the models that read it."""
-        unread = resolve(self.preset, self.settings).unread
+        unread = defaults().keys() - usable(resolve(self.preset, self.settings))
         return System(
             self.preset, {**self.settings, **{k: v for k, v in settings.items() if k not in unread}}
         )
@@ -68,7 +69,7 @@ def run_trial(
     """Training goes on from the checkpoint, so a finished seed is only scored again."""
     folder, splits = runs / task.name / system.name / f"seed-{seed}", task.splits
     settings: dict[str, Any] = {"discontinuous_sentences_only": task.subset}
-    if task.subset and resolve(system.preset, system.settings).encoder == "lstm":
+    if task.subset and resolve(system.preset, system.settings).encoder.kind == "lstm":
         settings |= {"epochs": 100, "patience": 20}  # an epoch of the subset has few steps
     recognizer = train(
         splits.train,

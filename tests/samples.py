@@ -11,8 +11,8 @@ from pathlib import Path
 import openpyxl
 
 from disco_ner import Document, Entity
-from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
+from disco_ner.settings.choosing import resolve, usable
 
 DATA = Path(__file__).with_name("data")
 
@@ -71,8 +71,8 @@ def every_shape(length):
 
 def tiny(preset, **changes):
     """Those of the tiny settings that this model reads."""
-    unread = resolve(preset, changes).unread
-    return {key: value for key, value in TINY.items() if key not in unread} | changes
+    read = usable(resolve(preset, changes))
+    return {key: value for key, value in TINY.items() if key in read} | changes
 
 
 def workbook(sheets):

@@ -10,10 +10,10 @@ import typer
 
 import disco_ner
 from disco_ner.cli.app import app
-from disco_ner.config import PRESETS, Settings
-from disco_ner.formats.reading import READERS
-from disco_ner.formats.writing import WRITERS
+from disco_ner.formats.catalogue import READERS, WRITERS
 from disco_ner.integrations import spacy, spark
+from disco_ner.settings.flat import defaults
+from disco_ner.settings.presets import PRESETS
 from tests.samples import DATA
 
 
@@ -40,7 +40,7 @@ def public():
         names[f"disco-ner {name}"] = [
             flag + "?" * (not p.required) for p in command.params for flag in p.opts
         ]
-    names["settings"] = [f"{name}={value}" for name, value in Settings()]
+    names["settings"] = [f"{name}={value}" for name, value in defaults().items()]
     return names | {"presets": list(PRESETS), "readers": list(READERS), "writers": list(WRITERS)}
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from disco_ner import DiscoError, Document, Entity, Recognizer, evaluate
+from disco_ner.step import CHARACTERS_AT_ONCE
 from tests.invented import invented_notes
 
 
@@ -53,5 +54,5 @@ def test_reading_and_scoring_never_import_torch():
 
 
 def test_several_jobs_give_the_same_documents(recognizer, notes, monkeypatch):
-    monkeypatch.setitem(sys.modules["disco_ner.recognizer"]._CHARACTERS_AT_ONCE, "cpu", 1000)
+    monkeypatch.setitem(CHARACTERS_AT_ONCE, "cpu", 1000)
     assert list(recognizer.pipe(notes[:40], jobs=2)) == list(recognizer.pipe(notes[:40]))

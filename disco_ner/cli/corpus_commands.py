@@ -1,7 +1,6 @@
 """The commands that work on files alone."""
 
 import json
-import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,66 +10,49 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.core import corpus as corpora
-from disco_ner.core.atomic import staged
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
-from disco_ner.core.labels import LabelChoice
-
-log = logging.getLogger(__name__)
+from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+from disco_ner.core import DiscoError, Document, log
+from disco_ner.corpus import subsets
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.io.atomic import staged
 
 
 def convert(
+    reading: options.Reading,
     inputs: Annotated[list[str], Argument(help=options.CORPUS_HELP, show_default=False)],
     output: options.Output = None,
-    from_: options.From = None,
     to: options.To = None,
     labels: options.Labels = None,
     ids: Annotated[Path | None, Option(help="Keep only the documents listed here, one id a line.")] = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
     relation: Annotated[str | None, Option(help="The Label Studio relation that joins fragments.")] = None,
-    encoding: options.Encoding = None,
     on_error: options.OnError = "stop",
 ) -> None:
     """Change a corpus's format, or view it."""
-    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
-    from disco_ner.formats.ids import read_ids
+    from disco_ner.formats.lists import read_ids
 
     check_output(output, [*inputs, ids])
-    columns = {"text_column": text_column, "id_column": id_column, "relation": relation}
     with bad_documents(on_error) as skip:
-        everything = read_all(inputs, from_, output, encoding=encoding, on_error=skip, **columns)
+        everything = read_all(inputs, reading, output, on_error=skip, relation=relation)
         documents = LabelChoice.parse(labels).apply(everything)
-        deliver(corpora.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
+        deliver(subsets.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
 
 
 def inspect(
+    reading: options.Reading,
     corpus: options.Corpus,
     as_json: options.Json = False,
     labels: options.Labels = None,
     preset: options.Preset = None,
     config: options.Config = None,
     set_: options.Set = None,
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Count what a corpus holds, and what a model could not express."""
-    from disco_ner import config as configuration
     from disco_ner.display.reports import print_statistics
     from disco_ner.evaluation.statistics import describe
+    from disco_ner.settings.choosing import overrides_from, resolve
 
-    settings = configuration.resolve(preset, configuration.overrides_from(config, set_))
-    statistics = describe(
-        list(
-            LabelChoice.parse(labels).apply(
-                disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
-            )
-        ),
-        settings,
-    )
+    settings = resolve(preset, overrides_from(config, set_))
+    statistics = describe(list(LabelChoice.parse(labels).apply(reading.read(corpus))), settings)
     if as_json:
         print(json.dumps(statistics.to_dict(), indent=2))
     else:
@@ -78,6 +60,7 @@ def inspect(
 
 
 def split(
+    reading: options.Reading,
     corpus: options.Corpus,
     output: Annotated[Path, Option("--output", "-o", help="The folder for train, dev and test.jsonl.")],
     group_by: Annotated[
@@ -90,14 +73,8 @@ def split(
     test_share: Annotated[float, Option(min=0, max=1)] = 0.1,
     seed: options.Seed = 1,
     labels: options.Labels = None,
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Deal a corpus into train, dev and test. Copies of one text stay together unless you group otherwise."""
-    from disco_ner.cli.documents import check_output
-    from disco_ner.formats.writing import write
 
     if dev_share + test_share >= 1:
         raise DiscoError("--dev-share and --test-share leave nothing to train on. Lower them.")
@@ -106,15 +83,11 @@ def split(
         raise DiscoError(f"{output} already holds a split. Name a new folder, so that nothing is lost.")
     check_output(output, [corpus])
     group = _grouping(group_by, group_by_id)
-    documents = list(
-        LabelChoice.parse(labels).apply(
-            disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column)
-        )
-    )
-    parts = corpora.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)
+    documents = list(LabelChoice.parse(labels).apply(reading.read(corpus)))
+    parts = subsets.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)
     with staged(output) as draft:
         for name, part in zip(names, parts, strict=True):
-            write(part, draft / name)
+            disco_ner.write(part, draft / name)
             log.info(
                 "%s: %d documents, %d entities", output / name, len(part), sum(len(d.entities) for d in part)
             )

@@ -1,6 +1,5 @@
 """Where a command's documents come from, and where they go."""
 
-import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,16 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
+import disco_ner
+from disco_ner.cli.options import Reading
 from disco_ner.cli.running import SKIPPED_SOME, stop
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
-from disco_ner.display.terminal import show
-from disco_ner.formats.reading import read
-from disco_ner.formats.writing import write
-
-log = logging.getLogger(__name__)
+from disco_ner.core import DiscoError, Document, log
 
 
 @contextmanager
@@ -36,10 +29,10 @@ def bad_documents(choice: str) -> Iterator[Callable[[DiscoError], None] | None]:
 
 
 def read_all(
-    paths: Sequence[str], format: str | None, output: str | Path | None, **reading: Any
+    paths: Sequence[str], reading: Reading, output: str | Path | None, **more: Any
 ) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
-    corpora = [read(path, format, **reading) for path in paths]
+    corpora = [reading.read(path, **more) for path in paths]
     for corpus in corpora:
         corpus.guard_against(output)
     # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.
@@ -81,20 +74,13 @@ def check_output(output: str | Path | None, inputs: Iterable[str | Path | None])
             raise DiscoError(f"{output} is also an input, or lies inside one. Name an output elsewhere.")
 
 
+def is_for_the_eye(output: str | None, format: str | None) -> bool:
+    """Whether documents should be drawn on the terminal, and not written."""
+    return output is None and format is None and sys.stdout.isatty()
+
+
 def deliver(documents: Iterable[Document], output: str | None, format: str | None) -> None:
-    if output is None and format is None and sys.stdout.isatty():
-        show(documents)
+    if is_for_the_eye(output, format):
+        disco_ner.show(documents)
     else:
-        write(
-            _with_progress(documents) if output or not sys.stdout.isatty() else documents,
-            output or "-",
-            format,
-        )
-
-
-def _with_progress(documents: Iterable[Document]) -> Iterator[Document]:
-    """The bar shows only on a terminal, and only once a run proves long."""
-    with tqdm(unit=" notes", delay=2, smoothing=0, disable=None) as bar:
-        for document in documents:
-            yield document
-            bar.update()
+        disco_ner.write(documents, output or "-", format)

@@ -1,6 +1,5 @@
 """The commands that link entities to concepts."""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,12 +7,13 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.core.errors import DiscoError
-
-log = logging.getLogger(__name__)
+from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
+from disco_ner.cli.loading import load_linker
+from disco_ner.core import DiscoError, log
 
 
 def link(
+    reading: options.Reading,
     terminology: options.Terminologies,
     inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
     output: options.Output = None,
@@ -23,22 +23,13 @@ def link(
     ] = None,
     mapping: options.Mapping = None,
     top_k: options.TopK = None,
-    threshold: Annotated[
-        float | None,
-        Option(min=0, max=1, help=options.LINK_THRESHOLD_HELP),
-    ] = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help=options.LINK_THRESHOLD_HELP)] = None,
     types: options.Types = None,
     split: options.Split = False,
     device: options.Device = "auto",
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
     on_error: options.OnError = "stop",
 ) -> None:
     """Give concepts to the entities that a corpus already has."""
-    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
-    from disco_ner.cli.loading import load_linker
     from disco_ner.storage.linker_folder import check_destination
 
     if not inputs and not save_index:
@@ -48,18 +39,9 @@ def link(
     if save_index:
         check_destination(save_index, trained=False)
     with bad_documents(on_error) as skip:
-        documents = read_all(
-            inputs or (),
-            from_,
-            output,
-            encoding=encoding,
-            text_column=text_column,
-            id_column=id_column,
-            on_error=skip,
-        )
-        linker = load_linker(
-            terminology, mapping, device, encoding, top_k=top_k, threshold=threshold, types=types, split=split
-        )
+        documents = read_all(inputs or (), reading, output, on_error=skip)
+        linking = {"top_k": top_k, "threshold": threshold, "types": types, "split": split}
+        linker = load_linker(terminology, mapping, device, reading.encoding, **linking)
         assert linker
         if save_index:
             linker.save_pretrained(save_index)
@@ -94,7 +76,6 @@ def train_linker(
     encoding: options.Encoding = None,
 ) -> None:
     """Train a BioSyn linker on entities that have concepts."""
-    from disco_ner.cli.documents import check_output
     from disco_ner.storage.linker_folder import check_destination
 
     check_output(output, [corpus, dev, mapping, *(terminology or ())])

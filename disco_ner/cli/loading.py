@@ -5,16 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import disco_ner
-from disco_ner import config as configuration
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
 
 
 def load_recognizer(
     folder: Path | None, device: str, assignments: list[str] | None = None, threshold: float | None = None
 ) -> "disco_ner.Recognizer":
-    changes = configuration.overrides_from(None, assignments) | (
-        {} if threshold is None else {"threshold": threshold}
-    )
+    from disco_ner.settings.choosing import overrides_from
+
+    changes = overrides_from(None, assignments) | ({} if threshold is None else {"threshold": threshold})
     return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
 
 
@@ -26,8 +25,6 @@ def load_linker(
         if choices or mapping:
             raise DiscoError("The linking options need a terminology. Name one with --terminology.")
         return None
-    from disco_ner.storage.linker_folder import is_linker
+    from disco_ner.linker import linker_at
 
-    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
-        return disco_ner.Linker.from_pretrained(paths[0], device=device, **choices)
-    return disco_ner.Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **choices)
+    return linker_at(paths, mapping, device, encoding, **choices)

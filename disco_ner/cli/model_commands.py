@@ -1,9 +1,7 @@
 """The commands that train or run a model."""
 
-import logging
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,17 +9,18 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.core.atomic import current, staged
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
+from disco_ner.cli.documents import bad_documents, check_output, is_for_the_eye, read_all
+from disco_ner.cli.loading import load_linker, load_recognizer
+from disco_ner.core import DiscoError, Document, log
+from disco_ner.io import journal
+from disco_ner.io.atomic import current, staged
 from disco_ner.storage.location import CONFIG, located
-
-log = logging.getLogger(__name__)
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
 
 
 def train(
+    reading: options.Reading,
     corpus: options.Corpus,
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
@@ -34,14 +33,9 @@ def train(
     seed: options.Seed = 1,
     device: options.Device = "auto",
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.checkpoint.")] = False,
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Train a model on an annotated corpus."""
-    from disco_ner import config as configuration
-    from disco_ner.cli.documents import check_output
+    from disco_ner.settings.choosing import overrides_from
     from disco_ner.storage.folder import check_destination
 
     check_output(output, [corpus, dev, init])
@@ -50,13 +44,11 @@ def train(
         log.warning("The model in %s will be replaced when this run ends.", output)
     checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
     disco_ner.train(
-        disco_ner.read(corpus, from_, encoding=encoding, text_column=text_column, id_column=id_column),
-        None
-        if dev is None
-        else disco_ner.read(dev, from_, encoding=encoding, text_column=text_column, id_column=id_column),
+        reading.read(corpus),
+        None if dev is None else reading.read(dev),
         preset=preset,
         init=init,
-        settings=configuration.overrides_from(config, set_),
+        settings=overrides_from(config, set_),
         labels=labels,
         unannotated=unannotated,
         seed=seed,
@@ -68,6 +60,7 @@ def train(
 
 
 def predict(
+    reading: options.Reading,
     inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
     text: Annotated[list[str] | None, Option(help="A text to read, in place of files. Repeatable.")] = None,
     model: Annotated[Path | None, Option(help="A model folder. Without it, the starter model.")] = None,
@@ -83,18 +76,10 @@ def predict(
     split: options.Split = False,
     device: options.Device = "auto",
     jobs: Annotated[int, Option(min=1, help="How many processes to use. One for each core is fastest.")] = 1,
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
     on_error: options.OnError = "stop",
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.journal.")] = False,
 ) -> None:
     """Find the entities in new text, and with --terminology their concepts."""
-    from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
-    from disco_ner.cli.journal import Journal
-    from disco_ner.cli.loading import load_linker, load_recognizer
-    from disco_ner.formats.writing import is_stream
 
     if bool(inputs) == bool(text):
         raise DiscoError("Give either inputs (- for standard input) or --text.")
@@ -104,32 +89,25 @@ def predict(
                 f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
             )
     check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model])
-    to_disk = output is not None and output != "-" and not is_stream(Path(output))
-    if resume and not to_disk:
-        raise DiscoError("--resume goes on with a run that writes to a file or folder. Name it with -o.")
     with bad_documents(on_error) as skip:
         typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
-        columns = {"text_column": text_column, "id_column": id_column}
-        documents = (
-            read_all(inputs, from_, output, encoding=encoding, on_error=skip, **columns) if inputs else typed
-        )
+        documents = read_all(inputs, reading, output, on_error=skip) if inputs else typed
         recognizer = load_recognizer(model, device, set_, threshold)
         linking = {"top_k": top_k, "threshold": link_threshold, "types": types, "split": split}
-        linker = load_linker(terminology, mapping, device, encoding, **linking)
-
-        def annotate(waiting: Iterable[Document]) -> Iterable[Document]:
-            found = recognizer.pipe(waiting, jobs=jobs)
-            return linker.pipe(found) if linker else found
-
-        if not (output and to_disk):
-            deliver(annotate(documents), output, to)
-            return
-        run = (current(located(model), CONFIG).read_bytes(), set_, threshold, terminology, mapping, linking)
-        with Journal(Path(output), run, resume) as journal:
-            deliver(journal.through(annotate, documents), output, to)
+        linker = load_linker(terminology, mapping, device, reading.encoding, **linking)
+        pipeline = disco_ner.Pipeline(recognizer, linker)
+        if resume and output:
+            stored = current(located(model), CONFIG).read_bytes()
+            choices = stored, set_, threshold, terminology, mapping, linking
+            journal.upgrade(Path(output), choices, pipeline.fingerprint)
+        if is_for_the_eye(output, to) and not resume:
+            disco_ner.show(pipeline.pipe(documents, jobs=jobs))
+        else:
+            pipeline.write(documents, output or "-", to, jobs=jobs, resume=resume)
 
 
 def embeddings(
+    reading: options.Reading,
     inputs: Annotated[list[str], Argument(help=options.CORPUS_HELP, show_default=False)],
     output: Annotated[Path, Option("--output", "-o", help="Binary if it ends in .bin, else text.")],
     dimensions: Annotated[int, Option(min=1)] = 200,
@@ -137,25 +115,16 @@ def embeddings(
     min_count: Annotated[int, Option(min=1, help="Leave out words that occur less often.")] = 2,
     jobs: Annotated[int, Option(min=1, help="More are faster, but only one is repeatable.")] = 1,
     seed: options.Seed = 1,
-    from_: options.From = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Train word vectors on your own notes, which need no annotations."""
-    from disco_ner.cli.documents import check_output, read_all
     from disco_ner.encoders.vectors import save_vectors, train_vectors
     from disco_ner.text.layout import Layout
 
     check_output(output, inputs)
     if output.is_dir():
         raise DiscoError(f"{output} is a folder. Name a file, such as {output / 'vectors.bin'}.")
-    layouts = (
-        Layout(document, _LONGEST_SENTENCE)
-        for document in read_all(
-            inputs, from_, output, encoding=encoding, text_column=text_column, id_column=id_column
-        )
-    )
+    notes = read_all(inputs, reading, output)
+    layouts = (Layout(note, _LONGEST_SENTENCE) for note in notes)
     # Interned, a token costs only a pointer.
     sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]
     log.info("Training on %s tokens.", f"{sum(map(len, sentences)):,}")

@@ -1,21 +1,25 @@
 """The options that several commands take."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import update_wrapper
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from disco_ner.core.corpus import Unannotated
-from disco_ner.formats import names
+import disco_ner
+from disco_ner.corpus.subsets import Unannotated
+from disco_ner.formats.catalogue import READERS, WRITERS
 
 CORPUS_HELP = "A file, a folder, an archive, or - for standard input."
 
 Corpus = Annotated[str, Argument(help=CORPUS_HELP, show_default=False)]
 From = Annotated[
-    str | None,
-    Option("--from", help=f"The input format, if not detected: {names.READ}."),
+    str | None, Option("--from", help=f"The input format, if not detected: {', '.join(READERS)}.")
 ]
-To = Annotated[str | None, Option("--to", help=f"The output format: {names.WRITTEN}.")]
+To = Annotated[str | None, Option("--to", help=f"The output format: {', '.join(WRITERS)}.")]
 Output = Annotated[
     str | None,
     Option(
@@ -56,28 +60,40 @@ Terminologies = Annotated[
         help="A table, OBO, UMLS, SNOMED CT or a corpus with concepts (repeatable); or a saved linker.",
     ),
 ]
-Mapping = Annotated[
-    Path | None,
-    Option(help="A list of ids, or pairs of ids, to fold concepts into."),
-]
-TopK = Annotated[
-    int | None,
-    Option(min=1, help="How many concepts to give a mention; 1 unless set."),
-]
+Mapping = Annotated[Path | None, Option(help="A list of ids, or pairs of ids, to fold concepts into.")]
+TopK = Annotated[int | None, Option(min=1, help="How many concepts to give a mention; 1 unless set.")]
 LINK_THRESHOLD_HELP = "Give no concept that scores less; 0.3 unless set."
 LinkThreshold = Annotated[float | None, Option(min=0, max=1, help=LINK_THRESHOLD_HELP)]
-Types = Annotated[
-    list[str] | None,
-    Option(metavar="A,B", help="Only concepts of these semantic types."),
-]
+Types = Annotated[list[str] | None, Option(metavar="A,B", help="Only concepts of these semantic types.")]
 Split = Annotated[
-    bool,
-    Option(
-        "--split",
-        help="Link the parts of a mention such as 'hip and knee pain' one by one.",
-    ),
+    bool, Option("--split", help="Link the parts of a mention such as 'hip and knee pain' one by one.")
 ]
-TextColumn = Annotated[
-    str | None, Option(help="The column of a table that holds the notes, if not detected.")
-]
-IdColumn = Annotated[str | None, Option(help="The column of a table that holds the ids, if not detected.")]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options of every command that reads notes. A command takes them as one parameter."""
+
+    from_: From = None
+    text_column: Annotated[str | None, Option(help="A table's column of notes, if not detected.")] = None
+    id_column: Annotated[str | None, Option(help="A table's column of ids, if not detected.")] = None
+    encoding: Encoding = None
+
+    def read(self, path: str, **more: Any) -> Any:
+        more |= {"text_column": self.text_column, "id_column": self.id_column}
+        return disco_ner.read(path, self.from_, encoding=self.encoding, **more)
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so it is shown those of `Reading` in place of `reading`."""
+    own, added = signature(command).parameters, signature(Reading).parameters
+    if "reading" not in own:
+        return command
+
+    def spread(**given: Any) -> None:
+        command(reading=Reading(**{name: given.pop(name) for name in added}), **given)
+
+    shown = {**own, **added}
+    parameters = [one.replace(kind=one.KEYWORD_ONLY) for name, one in shown.items() if name != "reading"]
+    vars(update_wrapper(spread, command, ("__name__", "__doc__")))["__signature__"] = Signature(parameters)
+    return spread

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, NoReturn
 
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError, log
 
 FAILED, SKIPPED_SOME, INTERRUPTED, PIPE_CLOSED = 1, 3, 130, 141
 """Exit statuses. Typer gives 2 for a wrong flag."""
@@ -24,7 +24,7 @@ class _Formatter(logging.Formatter):
 
 @contextmanager
 def _messages_on_stderr() -> Iterator[None]:
-    log, handler = logging.getLogger("disco_ner"), logging.StreamHandler()
+    handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)

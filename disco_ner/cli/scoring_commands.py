@@ -1,7 +1,6 @@
 """The commands that score predictions or models against gold."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +8,15 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.core.corpus import with_concepts_folded
-from disco_ner.core.errors import DiscoError
+from disco_ner.cli.documents import check_output
+from disco_ner.cli.loading import load_linker, load_recognizer
+from disco_ner.core import DiscoError, log
+from disco_ner.corpus.folding import with_concepts_folded
 from disco_ner.storage.location import is_model
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(
+    reading: options.Reading,
     gold: options.Corpus,
     predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
     model: Annotated[
@@ -38,22 +38,16 @@ def evaluate(
     set_: options.SetDecoding = None,
     unannotated: options.IfUnannotated = "refuse",
     device: options.Device = "auto",
-    from_: options.GoldFrom = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    encoding: options.Encoding = None,
 ) -> None:
     """Score predictions, or a model, against gold."""
-    from disco_ner.cli.documents import check_output
-    from disco_ner.cli.loading import load_linker, load_recognizer
     from disco_ner.display.mistakes_page import mistakes_page
     from disco_ner.display.reports import print_lenient, print_scores, print_table
     from disco_ner.evaluation import scores
     from disco_ner.evaluation.mistakes import mistakes, tally
-    from disco_ner.formats.writing import output_stream
+    from disco_ner.io.atomic import output_stream
 
     check_output(html, [gold, predicted, model, mapping, *(terminology or ())])
-    truth = list(disco_ner.read(gold, from_, encoding=encoding, text_column=text_column, id_column=id_column))
+    truth, encoding = list(reading.read(gold)), reading.encoding
     if predicted is None:
         if model is None:
             log.info("With no predictions and no --model, these are the starter model's scores.")
@@ -113,7 +107,6 @@ def compare(
     encoding: options.Encoding = None,
 ) -> None:
     """Score several systems side by side, with confidence intervals and significance."""
-    from disco_ner.cli.loading import load_recognizer
     from disco_ner.display.reports import comparison_table, markdown, print_table
     from disco_ner.evaluation import comparison
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from html import escape
 from operator import index
 from os import PathLike
 from typing import Any
@@ -10,7 +9,6 @@ from typing import Any
 from disco_ner.core.concepts import id_of, rank_of
 from disco_ner.core.errors import DiscoError, LimitError
 from disco_ner.core.limits import text_problem
-from disco_ner.core.picture import STYLE, Mark, colour_of, picture
 
 Fragment = tuple[int, int]
 """A half-open range of code points."""
@@ -117,17 +115,9 @@ class Document:
 
     def _repr_html_(self) -> str:
         """What Jupyter shows."""
+        from disco_ner.display.picture import STYLE, drawn  # the one upward import: Jupyter asks the type
+
         return f"<style>{STYLE}</style>{drawn(self)}"
-
-
-def drawn(document: Document) -> str:
-    """The document as HTML, under its id."""
-    marks = [
-        Mark(tuple(e.fragments), e.label, f"{e.text}: {e.caption}", colour_of(e.label))
-        for e in document.entities
-    ]
-    count = f"{len(marks):,} {'entity' if len(marks) == 1 else 'entities'}"
-    return f"<h2>{escape(document.id)} <small>{count}</small></h2>\n{picture(document.text, marks)}\n"
 
 
 def each_document(given: Iterable[Document] | Document) -> Iterator[Document]:

@@ -1,9 +1,13 @@
 """How the package reports problems. No message may quote a document's text."""
 
+import logging
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+
+log = logging.getLogger("disco_ner")
+"""Progress and warnings go here."""
 
 
 class DiscoError(Exception):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disco_ner.core.picture import COLOURS
+from disco_ner.display.picture import COLOURS
 from disco_ner.evaluation.counts import Counts
 
 _WIDTH, _HEIGHT, _LEFT, _TOP = 300, 180, 50, 30

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
-from disco_ner.core.document import Document, Entity
-from disco_ner.core.picture import COLOURS, Mark, page_opening, picture
+from disco_ner.core import Document, Entity
+from disco_ner.display.picture import COLOURS, Mark, page_opening, picture
 from disco_ner.evaluation.mistakes import KINDS, mistakes
 from disco_ner.text.sentences import sentence_ranges
 

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from disco_ner.core.document import Document, Entity, Fragment, each_document
+from disco_ner.core import Document, Entity, Fragment, each_document
 from disco_ner.text.sentences import sentence_ranges
 
 # A note must not be able to move the cursor or reorder a line.

@@ -1,11 +1,14 @@
 """What a model needs of an encoder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from torch import Tensor, nn
 
-from disco_ner.core.sentence import Sentence
+from disco_ner.core import Sentence
+from disco_ner.settings.encoders import EncoderSettings
 from disco_ner.structures.packing import Packing
 
 Tables = Mapping[str, Sequence[str]]
@@ -38,8 +41,37 @@ def linear_keys(layer: str, keys: RowKeys) -> dict[str, RowKeys]:
     return {f"{layer}.weight": keys, f"{layer}.bias": keys}
 
 
+@dataclass(frozen=True)
+class Start:
+    """What an untrained encoder is made from.
+
+    `settings` are those to store, which keep only the names of any files that were read. `initialise` gives
+    the encoder, once it is made, any weights that it does not start at random.
+    """
+
+    settings: EncoderSettings
+    tables: Tables
+    initialise: Callable[[Any], object] = id
+
+
 class Encoder(nn.Module, ABC):
+    """Gives each token a state of `width` numbers. It is made by `Encoder(settings, tables)`.
+
+    An encoder with a `learning_rate` trains at that, and not at the optimiser's.
+    """
+
     width: int
+    learning_rate: float | None = None
+
+    @classmethod
+    @abstractmethod
+    def start(cls, settings: Any, sentences: Sequence[Sentence]) -> Start:
+        """Gather what a new encoder needs from its training sentences, and from the files in its settings."""
+
+    @classmethod
+    def grown(cls, settings: Any, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
+        """The tables that change when a trained encoder is fine-tuned on these sentences."""
+        return {}
 
     @abstractmethod
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:

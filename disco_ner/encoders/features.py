@@ -3,17 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from disco_ner.config import Settings
-from disco_ner.core.sentence import Sentence
-from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.core import Sentence, log
+from disco_ner.encoders.base import Encoder, Inputs, Start, Tables
 from disco_ner.encoders.clusters import cluster_paths
-from disco_ner.encoders.vectors import Vectors
+from disco_ner.encoders.vectors import given_vectors, train_vectors
 from disco_ner.encoders.word_classes import analyser
 from disco_ner.encoders.words import normal_form
+from disco_ner.formats.lists import read_lexicon
+from disco_ner.settings.encoders import FeatureSettings
 from disco_ner.structures.packing import Packing
 from disco_ner.text.tokens import words_of
 
@@ -21,7 +23,7 @@ _REACH = 3  # of the window, the n-grams and the affixes
 
 
 class Featuriser:
-    def __init__(self, settings: Settings, tables: Tables) -> None:
+    def __init__(self, settings: FeatureSettings, tables: Tables) -> None:
         self._analyse = analyser(settings.tagger)
         self._paths = dict(zip(tables["cluster_words"], tables["cluster_paths"], strict=True))
         self._categories: dict[str, list[str]] = {}
@@ -38,12 +40,8 @@ class Featuriser:
         for index, written in enumerate(sentence.words):
             at = index + _REACH
             word = words[at]
-            names = [
-                "bias",
-                f"lemma {lemmas[index]}",
-                f"kind {sentence.note_kind}",
-                f"section {sentence.section}",
-            ]
+            names = ["bias", f"lemma {lemmas[index]}"]
+            names += f"kind {sentence.note_kind}", f"section {sentence.section}"
             names.append(f"case {written[0].isupper():d}{written.isupper():d}")
             for offset in range(-_REACH, _REACH + 1):
                 names += f"w{offset} {words[at + offset]}", f"pos{offset} {classes[at + offset]}"
@@ -65,12 +63,15 @@ class Featuriser:
         return [sorted(names) for names in found]
 
 
-def feature_tables(
-    sentences: Sequence[Sentence],
-    settings: Settings,
-    vectors: Vectors | None,
-    lexicon: Sequence[tuple[str, str]],
-) -> Tables:
+def _tables(settings: FeatureSettings, sentences: Sequence[Sentence]) -> Tables:
+    vectors = given_vectors(settings, sentences)
+    lexicon = read_lexicon(Path(settings.lexicon).expanduser()) if settings.lexicon else []
+    if vectors is None and settings.clusters:
+        log.info(
+            "Clustering words by the training text alone. --set vectors=FILE would use pre-trained ones."
+        )
+        text = [[word.lower() for word in sentence.words] for sentence in sentences]
+        vectors = train_vectors(text, 50, epochs=10, min_count=1, seed=1)
     tables = {
         "cluster_words": vectors.words if vectors else [],
         "cluster_paths": cluster_paths(vectors, settings.clusters) if vectors else [],
@@ -79,23 +80,30 @@ def feature_tables(
     }
     featuriser = Featuriser(settings, tables)
     counts = Counter(name for sentence in sentences for names in featuriser(sentence) for name in names)
-    return {
-        **tables,
-        "features": sorted(
-            n for n, count in counts.items() if count >= settings.min_feature_count or n == "bias"
-        ),
-    }
+    features = sorted(n for n, count in counts.items() if count >= settings.min_feature_count or n == "bias")
+    if lexicon and not any(name.startswith("category ") for name in features):
+        log.warning(
+            "The lexicon's terms hardly occur in the training text. Each line is a term, then its category."
+        )
+    return tables | {"features": features}
 
 
 class FeatureEncoder(Encoder):
     """A token's state is the sum of its features' weights, so it is already a row of scores."""
 
-    def __init__(self, settings: Settings, tables: Tables, width: int) -> None:
+    def __init__(self, settings: FeatureSettings, tables: Tables, width: int) -> None:
         super().__init__()
         self.width = width
         self._featuriser = Featuriser(settings, tables)
         self._rows = {name: row for row, name in enumerate(tables["features"])}
         self.weight = nn.Parameter(torch.zeros(len(self._rows), width))
+
+    @classmethod
+    def start(cls, settings: FeatureSettings, sentences: Sequence[Sentence]) -> Start:
+        kept = {key: Path(path).name for key in ("vectors", "lexicon") if (path := getattr(settings, key))}
+        if settings.tagger and (folder := Path(settings.tagger).expanduser()).is_dir():
+            kept["tagger"] = str(folder.resolve())  # it is loaded again with the model, from anywhere
+        return Start(settings.model_copy(update=kept), _tables(settings, sentences))
 
     def rows(self, sentence: Sentence) -> list[list[int]]:
         """The numbers of each token's known features."""

@@ -18,16 +18,11 @@ _DIGIT = re.compile(r"\d")
 
 
 def _shape(word: str) -> str:
-    kind = (
-        "upper"
-        if word.isupper()
-        else "title"
-        if word[0].isupper()
-        else "lower"
-        if word.islower()
-        else "other"
-    )
-    return f"shape {'number' if word[0].isdigit() else kind}"
+    if word[0].isdigit():
+        return "shape number"
+    if word.isupper() or word[0].isupper():
+        return "shape upper" if word.isupper() else "shape title"
+    return "shape lower" if word.islower() else "shape other"
 
 
 def _grams(word: str) -> list[str]:

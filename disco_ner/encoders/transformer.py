@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
@@ -11,9 +10,9 @@ from types import ModuleType
 import torch
 from torch import Tensor, nn
 
-from disco_ner.core.errors import DiscoError, import_extra
-from disco_ner.core.sentence import Sentence, half_overlapping
-from disco_ner.encoders.base import Encoder, Inputs, Tables
+from disco_ner.core import DiscoError, Sentence, half_overlapping, import_extra
+from disco_ner.encoders.base import Encoder, Inputs, Start, Tables
+from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.structures.packing import Packing
 
 _LONGEST_INPUT = 512  # a model that takes more is given no more, since attention's cost is quadratic
@@ -25,16 +24,12 @@ def _library() -> ModuleType:
     return import_extra("transformers", "transformers", "A transformer encoder")
 
 
-@dataclass(frozen=True)
-class Pretrained:
-    """`tables` hold its configuration and tokeniser, so that a saved model needs nothing else."""
+def _pretrained(name: str) -> tuple[Tables, dict[str, Tensor]]:
+    """The tables and weights of a folder, or else of a model on the Hugging Face hub.
 
-    tables: Tables
-    weights: dict[str, Tensor]
-
-
-def load_pretrained(name: str) -> Pretrained:
-    """From a folder, or else from the Hugging Face hub. Code that comes with a model is never run."""
+    The tables hold its configuration and tokeniser, so that a saved model needs nothing else. Code that
+    comes with a model is never run.
+    """
     library, folder = _library(), Path(name).expanduser()
     where, verbosity = str(folder) if folder.is_dir() else name, library.logging.get_verbosity()
     library.logging.set_verbosity_error()  # it would list the unused weights of the pre-training head
@@ -60,13 +55,13 @@ def load_pretrained(name: str) -> Pretrained:
     limit = min(size for size in (_LONGEST_INPUT, tokenizer.model_max_length, positions) if size > 0)
     configuration = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
     described = {"configuration": configuration, "limit": limit, "unknown": tokenizer.unk_token_id or 0}
-    return Pretrained({"transformer": [json.dumps(described), backend.to_str()]}, model.state_dict())
+    return {"transformer": [json.dumps(described), backend.to_str()]}, model.state_dict()
 
 
 class TransformerEncoder(Encoder):
     """A word's state is the mean of its pieces'. A long sentence is read in windows that overlap by half."""
 
-    def __init__(self, tables: Tables, dropout: float) -> None:
+    def __init__(self, settings: TransformerSettings, tables: Tables) -> None:
         super().__init__()
         library = _library()
         from tokenizers import Tokenizer
@@ -77,19 +72,25 @@ class TransformerEncoder(Encoder):
         configuration = library.AutoConfig.for_model(**inert)
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
         self.width = configuration.hidden_size
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.learning_rate = settings.transformer_learning_rate
         self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
         probe = self._tokenizer.encode("a")
         content = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self._opening, self._closing = probe.ids[: content[0]], probe.ids[content[-1] + 1 :]
         self._room = described["limit"] - len(self._opening) - len(self._closing)
         self._unknown, self._padding = described["unknown"], configuration.pad_token_id or 0
+        if (frozen := settings.frozen_layers) is not None:  # the embeddings too
+            for name, weight in self.transformer.named_parameters():
+                number = re.search(r"\.(\d+)\.", name)
+                weight.requires_grad = int(number[1]) >= frozen if number else "embeddings" not in name
 
-    def freeze(self, layers: int) -> None:
-        """Keep the embeddings and so many of the lowest layers as they are."""
-        for name, weight in self.transformer.named_parameters():
-            number = re.search(r"\.(\d+)\.", name)
-            weight.requires_grad = int(number[1]) >= layers if number else "embeddings" not in name
+    @classmethod
+    def start(cls, settings: TransformerSettings, sentences: Sequence[Sentence] = ()) -> Start:
+        tables, weights = _pretrained(name := str(settings.transformer))
+        if (folder := Path(name).expanduser()).is_dir():
+            settings = settings.model_copy(update={"transformer": folder.resolve().name})
+        return Start(settings, tables, lambda encoder: encoder.transformer.load_state_dict(weights))
 
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:
         rows: list[list[int]] = []

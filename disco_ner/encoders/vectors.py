@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +9,22 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from disco_ner.core.errors import DiscoError
-
-log = logging.getLogger(__name__)
+from disco_ner.core import DiscoError, Sentence, log
+from disco_ner.settings.encoders import VectorSettings
 
 
 @dataclass(frozen=True)
 class Vectors:
     words: list[str]
     table: NDArray[np.float32]
+
+
+def given_vectors(settings: VectorSettings, sentences: Sequence[Sentence]) -> Vectors | None:
+    """Those of the file that the settings name, if they name one."""
+    if not settings.vectors:
+        return None
+    needed = {word for sentence in sentences for word in sentence.words}
+    return load_vectors(Path(settings.vectors).expanduser(), settings.max_vectors, needed)
 
 
 def load_vectors(path: Path, cap: int, needed: Iterable[str]) -> Vectors:

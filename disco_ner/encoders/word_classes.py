@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
 
 Analyser = Callable[[Sequence[str]], list[tuple[str, str]]]
 """From a sentence's words to the part of speech and lemma of each."""

@@ -1,28 +1,28 @@
 """The word encoder: embeddings, dropout and a biLSTM."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from disco_ner.config import Settings
-from disco_ner.core.sentence import Sentence
-from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Tables, keys_of, numbered
+from disco_ner.core import Sentence, log
+from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Start, Tables, keys_of, numbered
 from disco_ner.encoders.lstm import SentenceLSTM
 from disco_ner.encoders.subwords import Subwords, common_pieces
-from disco_ner.encoders.vectors import Vectors
+from disco_ner.encoders.vectors import Vectors, given_vectors, train_vectors
+from disco_ner.settings.encoders import LSTMSettings
 from disco_ner.structures.packing import Packing
-
-log = logging.getLogger(__name__)
 
 _DIGIT = re.compile(r"\d")
 _UNKNOWN = 0
 _GUESSED = 500  # a language model tells this many words apart
 _CHARACTER_DIM = 30
+_LENGTH_OF_GIVEN, _LENGTH_OF_OWN = 3, 2  # of an average word vector
 _WORD_END = 16  # of a longer word, the character LSTM reads this much of each end
 
 
@@ -30,7 +30,7 @@ def normal_form(word: str) -> str:
     return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
 
 
-def word_tables(sentences: Sequence[Sentence], settings: Settings, vectors: Vectors | None) -> Tables:
+def _tables(sentences: Sequence[Sentence], settings: LSTMSettings, vectors: Vectors | None) -> Tables:
     counts = Counter(normal_form(word) for sentence in sentences for word in sentence.words)
     spelled = (word for sentence in sentences for word in sentence.words if settings.character_hidden)
     return {
@@ -43,6 +43,18 @@ def word_tables(sentences: Sequence[Sentence], settings: Settings, vectors: Vect
     }
 
 
+def _own_vectors(sentences: Sequence[Sentence], dimensions: int) -> Vectors | None:
+    """Word2vec on the training text, centred, since on little text the vectors all point one way."""
+    text = [[word.lower() for word in sentence.words] for sentence in sentences]
+    counts = Counter(word for words in text for word in words)
+    if sum(count > 1 for count in counts.values()) < 2:
+        return None
+    log.info("Learning word vectors from the training text. More text usually helps: --set vectors=FILE.")
+    epochs = max(3, min(20, 4_000_000 // counts.total()))
+    vectors = train_vectors(text, dimensions, epochs=epochs, min_count=2, seed=1)
+    return Vectors(vectors.words, vectors.table - vectors.table.mean(0))
+
+
 class WordEncoder(Encoder, Keyed):
     """A word's embedding is a learnt vector plus, where there is one, its fixed pre-trained vector.
 
@@ -51,7 +63,7 @@ class WordEncoder(Encoder, Keyed):
 
     pretrained: Tensor
 
-    def __init__(self, settings: Settings, tables: Tables) -> None:
+    def __init__(self, settings: LSTMSettings, tables: Tables) -> None:
         super().__init__()
         self.width = 2 * settings.word_hidden
         self._rows = numbered(tables["words"], tables["rare_words"])
@@ -69,6 +81,28 @@ class WordEncoder(Encoder, Keyed):
         self.dropout = nn.Dropout(settings.dropout)
         spelling = 2 * settings.character_hidden if self.speller else 0
         self.lstm = SentenceLSTM(settings.embedding_dim + spelling, settings.word_hidden)
+
+    @classmethod
+    def start(cls, settings: LSTMSettings, sentences: Sequence[Sentence]) -> Start:
+        if vectors := given_vectors(settings, sentences):
+            kept = {"vectors": Path(str(settings.vectors)).name, "embedding_dim": vectors.table.shape[1]}
+            settings = settings.model_copy(update=kept)
+        elif settings.own_vectors:
+            vectors = _own_vectors(sentences, settings.embedding_dim)
+        tables = _tables(sentences, settings, vectors)
+        if vectors is None:
+            log.info("Starting from random word vectors. Pre-trained ones usually help: --set vectors=FILE.")
+            return Start(settings, tables)
+        length = _LENGTH_OF_GIVEN if settings.vectors else _LENGTH_OF_OWN
+        return Start(settings, tables, partial(cls.start_from, vectors=vectors, length=length))
+
+    @classmethod
+    def grown(cls, settings: LSTMSettings, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
+        """The old words all count as common, since the encoder has already learnt what it could of them."""
+        new = _tables(sentences, settings, None)
+        words = {*tables["words"], *tables["rare_words"], *new["words"]}
+        spelling = {name: sorted({*tables[name], *new[name]}) for name in ("characters", "pieces")}
+        return {"words": sorted(words), "rare_words": sorted({*new["rare_words"]} - words), **spelling}
 
     def own_row_keys(self) -> Mapping[str, RowKeys]:
         pieces = {"subwords.weight": keys_of(self.subwords.rows)} if self.subwords else {}

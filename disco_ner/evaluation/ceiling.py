@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from disco_ner.config import Settings
-from disco_ner.core.sentence import Mention, Sentence, reach
+from disco_ner.core import Mention, Sentence, reach
 from disco_ner.schemes.roundtrip import round_trip
+from disco_ner.settings import flat
+from disco_ner.settings.models import Limits, TwoStageSettings
+from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout, shifted
 
 REASONS = {
@@ -46,21 +48,21 @@ class Ceiling:
         return "\n".join([headline, *(f"  {n:>6,}  {REASONS[r]}" for r, n in self.lost.items() if n)])
 
 
-def ceiling(layouts: Iterable[Layout], settings: Settings) -> Ceiling:
+def ceiling(layouts: Iterable[Layout], settings: AnySettings) -> Ceiling:
     reasons = Counter(reason for layout in layouts for reason in _reasons(layout, settings))
     return Ceiling(reasons.total(), {reason: reasons[reason] for reason in REASONS})
 
 
-def covering(layouts: Sequence[Layout], settings: Settings) -> Settings:
+def covering(layouts: Sequence[Layout], settings: AnySettings) -> AnySettings:
     """The settings with the two-stage limits raised until the share `coverage` of the entities fits.
 
     Where tokens and sentences alone lose most of the rest, a quarter of it is still allowed to go,
     and always two entities, so that one stray annotation cannot slow every sentence.
     """
-    if not settings.coverage or settings.model != "two-stage":
+    if not isinstance(settings.model, TwoStageSettings) or not (limits := settings.model.limits).coverage:
         return settings
     found = ceiling(layouts, settings)
-    spare = (1 - settings.coverage) * found.entities
+    spare = (1 - limits.coverage) * found.entities
     spare_after_text = spare - sum(
         found.lost[r] for r in ("inside_token", "across_sentences", "beyond_window")
     )
@@ -70,15 +72,15 @@ def covering(layouts: Sequence[Layout], settings: Settings) -> Settings:
     def least(values: list[int], floor: int, losing: int) -> int:
         return max([floor, *sorted(values, reverse=True)[losing:][:1]])
 
-    most = least([len(shape) for shape in shapes], settings.max_segments, allowed // 2)
+    most = least([len(shape) for shape in shapes], limits.max_segments, allowed // 2)
     lengths = [max(end - start for start, end in shape) for shape in shapes if len(shape) <= most]
-    longest = least(lengths, settings.max_segment_length, allowed - (len(shapes) - len(lengths)))
-    return settings.model_copy(update={"max_segments": most, "max_segment_length": longest})
+    longest = least(lengths, limits.max_segment_length, allowed - (len(shapes) - len(lengths)))
+    return flat.changed(settings, max_segments=most, max_segment_length=longest)
 
 
-def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:
-    sentences = layout.sentences()
-    recovered = [] if settings.model == "two-stage" else round_trip(settings, sentences)
+def _reasons(layout: Layout, settings: AnySettings) -> Iterator[str | None]:
+    sentences, model, decoding = layout.sentences(), settings.model, settings.decoding
+    recovered = [] if isinstance(model, TwoStageSettings) else round_trip(model, decoding, sentences)
     for entity in layout.document.entities:
         segments = layout.segments(entity)
         first, last = segments[0][0], segments[-1][1] - 1
@@ -92,24 +94,24 @@ def _reasons(layout: Layout, settings: Settings) -> Iterator[str | None]:
             yield "beyond_window"
         else:
             mention = shifted(Mention(segments, entity.label), -window.tokens[0])
-            if settings.model == "two-stage":
-                yield _two_stage_limit(mention, sentences[index], settings)
+            if isinstance(model, TwoStageSettings):
+                yield _two_stage_limit(mention, sentences[index], model.limits, decoding.max_candidates)
             else:
                 yield None if mention in recovered[index] else "ambiguous"
 
 
-def _two_stage_limit(mention: Mention, sentence: Sentence, settings: Settings) -> str | None:
-    if any(end - start > settings.max_segment_length for start, end in mention.segments):
+def _two_stage_limit(mention: Mention, sentence: Sentence, limits: Limits, budget: int) -> str | None:
+    if any(end - start > limits.max_segment_length for start, end in mention.segments):
         return "long_segment"
-    if len(mention.segments) > settings.max_segments:
+    if len(mention.segments) > limits.max_segments:
         return "many_segments"
     gold = {
         (m.label, (start, end))
         for m in sentence.mentions
         for start, end in m.segments
-        if end - start <= settings.max_segment_length
+        if end - start <= limits.max_segment_length
     }
-    allowed = reach(len(gold), len(mention.segments), settings.max_candidates)
+    allowed = reach(len(gold), len(mention.segments), budget)
     for left, right in pairwise(mention.segments):
         if sum(label == mention.label and left[1] < s[0] and s <= right for label, s in gold) > allowed:
             return "crowded"

@@ -1,24 +1,18 @@
 """Several systems on one gold corpus: how sure each score is, and whether two differ."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from disco_ner.core.corpus import Unannotated, annotated_only
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
-from disco_ner.evaluation import matching
-from disco_ner.evaluation.counts import Counts
-from disco_ner.evaluation.scores import paired
+from disco_ner.core import DiscoError, Document
+from disco_ner.corpus.subsets import Unannotated, annotated_only
+from disco_ner.evaluation.counts import Counts, Figures
+from disco_ner.evaluation.scores import RULES, paired
 
-ROWS = {
-    "strict": matching.strict,
-    "discontinuous": matching.discontinuous,
-    "overlapping": matching.overlapping,
-}
+ROWS = {name: rule for name, rule in RULES.items() if name != "relaxed"}
 _DRAWS_AT_ONCE = 100
 
 
@@ -35,14 +29,10 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Figures):
     documents: int
     samples: int
     systems: Mapping[str, Mapping[str, Estimate]]
-
-    def to_dict(self) -> dict[str, Any]:
-        systems = {name: {row: e.to_dict() for row, e in rows.items()} for name, rows in self.systems.items()}
-        return asdict(self) | {"systems": systems}
 
 
 def compare(

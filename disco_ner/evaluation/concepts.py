@@ -2,28 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from disco_ner.core.concepts import id_of
-from disco_ner.core.document import Document, Entity
-from disco_ner.evaluation.counts import Counts, Share
+from disco_ner.core import Document, Entity, id_of
+from disco_ner.evaluation.counts import Counts, Figures, Share
 from disco_ner.evaluation.lenient import KINDS, recall_by_kind
 from disco_ner.evaluation.matching import Coverage, clusters
 
 
 @dataclass(frozen=True)
-class ConceptScores:
+class ConceptScores(Figures):
     """The first two count only entities that have a concept. In task B, having none is an answer too."""
 
     end_to_end: Counts
     recall: dict[str, Share]
     task_b_strict: Share
     task_b_relaxed: Share
-
-    def to_dict(self) -> dict[str, Any]:
-        recall = {kind: share.to_dict() for kind, share in self.recall.items()}
-        rows = ("end_to_end", "task_b_strict", "task_b_relaxed")
-        return {name: getattr(self, name).to_dict() for name in rows} | {"recall": recall}
 
 
 def concept_scores(pairs: Iterable[tuple[Document, Document]]) -> ConceptScores:

@@ -1,6 +1,20 @@
 """Counts that add up, and the scores that follow from them."""
 
 from dataclasses import dataclass
+from typing import Any
+
+
+class Figures:
+    """A dataclass of results, which --json prints."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return _plain(vars(self))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value.to_dict() if hasattr(value, "to_dict") else value
 
 
 @dataclass(frozen=True)

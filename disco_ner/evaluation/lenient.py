@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from disco_ner.core.document import Document, Entity
-from disco_ner.evaluation.counts import Counts, Share
+from disco_ner.core import Document, Entity
+from disco_ner.evaluation.counts import Counts, Figures, Share
 from disco_ner.evaluation.matching import Coverage, by_label, sharing, within
 from disco_ner.text.tokens import token_ranges
 
@@ -32,17 +31,11 @@ def recall_by_kind(
 
 
 @dataclass(frozen=True)
-class LenientScores:
+class LenientScores(Figures):
     """`tokens` counts the words inside entities. `recall` is of gold entities that a prediction overlaps."""
 
     tokens: Counts
     recall: dict[str, Share]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "tokens": self.tokens.to_dict(),
-            "recall": {k: share.to_dict() for k, share in self.recall.items()},
-        }
 
 
 def lenient_scores(pairs: Iterable[tuple[Document, Document]]) -> LenientScores:

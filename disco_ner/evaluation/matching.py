@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from disco_ner.core.document import Document, Entity, Fragment
+from disco_ner.core import Document, Entity, Fragment
 from disco_ner.evaluation.counts import Counts
 from disco_ner.text.sentences import sentence_ranges
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from disco_ner.core.document import Document, Entity
+from disco_ner.core import Document, Entity
 from disco_ner.evaluation.matching import Coverage, clusters, within
 
 KINDS = ("missed", "spurious", "boundary", "label", "merge_missed", "wrong_merge")

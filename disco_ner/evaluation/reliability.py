@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from disco_ner.core.document import Document
+from disco_ner.core import Document
 
 _BINS = 10
 

@@ -1,25 +1,19 @@
 """Scoring predictions against gold, in characters."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
-from disco_ner.core.concepts import id_of
-from disco_ner.core.corpus import Unannotated, annotated_only
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.core.labels import LabelChoice
+from disco_ner.core import DiscoError, Document, id_of, log, some_of
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.corpus.subsets import Unannotated, annotated_only
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.concepts import ConceptScores, concept_scores
-from disco_ner.evaluation.counts import Counts
+from disco_ner.evaluation.counts import Counts, Figures
 from disco_ner.evaluation.lenient import LenientScores, lenient_scores
 from disco_ner.evaluation.reliability import calibration_error
 from disco_ner.text.respacing import TOKENIZED, respaced
-
-log = logging.getLogger(__name__)
 
 RULES = {
     "strict": matching.strict,
@@ -30,7 +24,7 @@ RULES = {
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Figures):
     """Micro-averaged counts. `labels` gives each label the first four rows, as if it stood alone.
 
     There are `concepts` only if the gold and the predictions both have some.
@@ -48,18 +42,6 @@ class Scores:
 
     def rows(self) -> dict[str, Counts]:
         return {name: getattr(self, name) for name in (*RULES, "discontinuous_sentences")}
-
-    def to_dict(self) -> dict[str, Any]:
-        labels = {
-            label: {name: counts.to_dict() for name, counts in rows.items()}
-            for label, rows in self.labels.items()
-        }
-        return {name: counts.to_dict() for name, counts in self.rows().items()} | {
-            "labels": labels,
-            "calibration_error": self.calibration_error,
-            "lenient": self.lenient.to_dict(),
-            "concepts": self.concepts and self.concepts.to_dict(),
-        }
 
 
 def evaluate(

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
-from disco_ner.config import Settings
-from disco_ner.core.document import Document, Entity
+from disco_ner.core import Document, Entity
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.ceiling import Ceiling, ceiling, covering
+from disco_ner.evaluation.counts import Figures
+from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout
 
 
 @dataclass(frozen=True)
-class Census:
+class Census(Figures):
     """A row of Table 1. `by_fragments` counts the entities with each number of fragments."""
 
     sentences: int
@@ -24,7 +24,7 @@ class Census:
 
 
 @dataclass(frozen=True)
-class Statistics:
+class Statistics(Figures):
     documents: int
     unannotated: int
     without_entities: int
@@ -34,12 +34,9 @@ class Statistics:
     discontinuous_sentences: Census
     ceiling: Ceiling
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"ceiling": self.ceiling.to_dict()}
 
-
-def describe(documents: Sequence[Document], settings: Settings) -> Statistics:
-    layouts = [Layout(document, settings.window) for document in documents]
+def describe(documents: Sequence[Document], settings: AnySettings) -> Statistics:
+    layouts = [Layout(document, settings.text.window) for document in documents]
     subsets = [matching.discontinuous_sentences(document) for document in documents]
     return Statistics(
         documents=len(documents),

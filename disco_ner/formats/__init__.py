@@ -1,1 +1,1 @@
-"""File formats: one module each, chosen by `reading` and `writing`."""
+"""Documents from files and to files. `catalogue` lists every format."""

@@ -2,88 +2,21 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.formats import (
-    bigbio,
-    bioc,
-    brat,
-    cadec,
-    conll,
-    inline,
-    jsonl,
-    label_studio,
-    parquet,
-    plain,
-    psytar,
-    share,
-    sheets,
-    tac,
-)
-from disco_ner.formats.columns import Columns
-from disco_ner.formats.finding import sources_in
-from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import Source
+from disco_ner.core import DiscoError, Document, some_of
+from disco_ner.formats.catalogue import FORMATS, READERS, imported
+from disco_ner.formats.corpora import brat, cadec, psytar, share
+from disco_ner.formats.notes import plain, sheets
+from disco_ner.formats.notes.columns import Columns
+from disco_ner.io.finding import sources_in
+from disco_ner.io.notices import Notices
+from disco_ner.io.sources import Source
 
 _IDS_REMEMBERED = 100_000  # to notice repeats in bounded memory
-
-
-class Reader(Protocol):
-    def uses(self, source: Source) -> bool:
-        """Whether a file in a corpus of this format is part of it."""
-
-    def read(self, sources: Sequence[Source], notices: Notices) -> Iterator[Document]: ...
-
-
-READERS: Mapping[str, Reader] = {
-    "jsonl": jsonl,
-    "brat": brat,
-    "text": plain,
-    "tac": tac,
-    "inline": inline,
-    "share": share,
-    "cadec": cadec.SNOMED,
-    "cadec-meddra": cadec.MEDDRA,
-    "conll": conll,
-    "psytar": psytar,
-    "table": sheets.NoteTable(),
-    "unquoted-tsv": sheets.NoteTable(quoted=False),
-    "parquet": parquet.Reader(),
-    "bioc": bioc,
-    "bigbio": bigbio,
-    "label-studio": label_studio.Reader(),
-}
-_WITH_COLUMNS: Mapping[str, Callable[[Columns], Reader]] = {
-    "table": sheets.NoteTable,
-    "unquoted-tsv": partial(sheets.NoteTable, quoted=False),
-    "parquet": parquet.Reader,
-    "label-studio": label_studio.Reader,
-}
-_READ_AS = {
-    "share-single": "share",
-    "bioc-json": "bioc",
-    **dict.fromkeys(("csv", "tsv", "excel", "xlsx"), "table"),
-    **dict.fromkeys(conll.SCHEMES, "conll"),
-}
-_RECOGNISERS = {  # a file is of the first format that recognises it
-    "bigbio": bigbio.recognises,
-    "bioc": bioc.recognises,
-    "label-studio": label_studio.recognises,
-    "jsonl": jsonl.recognises,
-    "brat": brat.recognises,
-    "tac": tac.recognises,
-    "inline": inline.recognises,
-    "share": share.recognises,
-    "conll": conll.recognises,
-    "parquet": parquet.recognises,
-}
 
 
 @dataclass(frozen=True)
@@ -101,9 +34,9 @@ class Corpus:
         notices = Notices(self.on_error)
         for source in self.skipped:
             notices.add(f"files that are not part of a {self.format} corpus, skipped", source)
-        reader = (
-            _WITH_COLUMNS[self.format](self.columns) if self.format in _WITH_COLUMNS else READERS[self.format]
-        )
+        reader = imported(READERS[self.format])
+        if hasattr(reader, "columns"):
+            reader = replace(reader, columns=self.columns)
         seen: set[int] = set()
         for document in reader.read(self.sources, notices):
             notices.add("documents with the id of an earlier one", document.id, hash(document.id) in seen)
@@ -146,7 +79,7 @@ def read(
     if not (on_error is None or callable(on_error)):
         raise DiscoError("on_error must be a function that takes the error, such as print.")
     corpus = _corpus(path, format, encoding, bool(text_column or id_column))
-    if (text_column or id_column) and corpus.format not in _WITH_COLUMNS:
+    if (text_column or id_column) and not hasattr(imported(READERS[corpus.format]), "columns"):
         raise DiscoError(
             f"{path} is {corpus.format}, which has no columns. Leave out --text-column and --id-column."
         )
@@ -156,7 +89,8 @@ def read(
 
 
 def _corpus(path: str | Path, format: str | None, encoding: str | None, has_columns: bool) -> Corpus:
-    format = _READ_AS.get(format or "", format)
+    if format is not None and format in FORMATS:
+        format = FORMATS[format].read_as or format
     if format is not None and format not in READERS:
         raise DiscoError(f"There is no input format {format!r}. Choose from: {', '.join(READERS)}.")
     sources = sources_in(path, encoding)
@@ -172,8 +106,9 @@ def _corpus(path: str | Path, format: str | None, encoding: str | None, has_colu
         )
     format = format or annotated_format(path, sources) or ("table" if has_columns else _plain_folder(sources))
     used: dict[bool, list[Source]] = {True: [], False: []}
+    reader = imported(READERS[format])
     for source in sources:
-        used[READERS[format].uses(source)].append(source)
+        used[reader.uses(source)].append(source)
     if not used[True]:
         raise DiscoError(
             f"{path}: there are no {format} files here"
@@ -187,15 +122,16 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
     """The format of these files, if it is one that can hold entities."""
     if cadec.is_release(sources):
         return "cadec"
-    if len(sources) == 1 and psytar.recognises(sources[0]):
+    if len(sources) == 1 and psytar.is_release(sources[0]):
         return "psytar"
     found: dict[str, Source] = {}
     with_ann = {source.id for source in sources if brat.recognises(source)}
+    readers = {name: one for name, place in READERS.items() if hasattr(one := imported(place), "recognises")}
     seen = set()
     for source in sources:
         if source.suffix in seen or (source.id in with_ann and not brat.recognises(source)):
             continue
-        name = next((name for name, recognises in _RECOGNISERS.items() if recognises(source)), None)
+        name = next((name for name, reader in readers.items() if reader.recognises(source)), None)
         # Among other files, a .json file that no tool's shape marks out is more likely to be metadata.
         doubtful = source.suffix == "" or (source.suffix, name) == (".json", "jsonl")
         if name and (len(sources) == 1 or not doubtful):
@@ -209,12 +145,12 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
 
 def _plain_folder(sources: Sequence[Source]) -> str:
     """A few tables among many texts are an index, and a text among tables is a readme."""
-    tables, texts = sum(map(sheets.recognises, sources)), sum(map(plain.uses, sources))
+    tables, texts = sum(map(sheets.QUOTED.uses, sources)), sum(map(plain.uses, sources))
     return "table" if tables > texts else "text"
 
 
 def _plain_file(source: Source) -> str:
-    if sheets.recognises(source) or (not source.suffix and sheets.opens_with_header(source)):
+    if sheets.QUOTED.uses(source) or (not source.suffix and sheets.opens_with_header(source)):
         return "table"
     if source.suffix in (".xls", ".ods"):
         raise DiscoError(f"{source}: this kind of workbook is not read. Save it as .xlsx or CSV.")

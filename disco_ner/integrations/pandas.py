@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from disco_ner.core.document import Document, each_document
-from disco_ner.core.errors import import_extra
-from disco_ner.core.rows import COLUMNS, entity_rows, inert
+from disco_ner.core import Document, each_document, import_extra
+from disco_ner.formats.exports.rows import COLUMNS, entity_rows, inert
 
 
 def to_dataframe(documents: Iterable[Document] | Document, *, escape_formulas: bool = True) -> Any:

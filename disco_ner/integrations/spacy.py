@@ -5,30 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import disco_ner
-from disco_ner.core.document import Entity
-from disco_ner.core.errors import DiscoError, import_extra
+from disco_ner.core import DiscoError, Entity, import_extra
 
 if import_extra("spacy", "spacy", "The spaCy component"):
     import srsly
     from spacy.language import Language
     from spacy.tokens import Doc, Span, SpanGroup
 
-if TYPE_CHECKING:
-    from disco_ner.recognizer import Recognizer
 
-
-@Language.factory(
-    "disco_ner",
-    default_config={"model": None, "threshold": None, "device": "cpu", "spans_key": "disco_ner"},
-    assigns=["doc.spans"],
-)
-def make_component(
-    nlp: Language, name: str, model: str | None, threshold: float | None, device: str, spans_key: str
-) -> "DiscoComponent":
-    return DiscoComponent(model, threshold, device, spans_key)
+_DEFAULTS = {"model": None, "threshold": None, "device": "cpu", "spans_key": "disco_ner", "terminology": None}
 
 
 class _Groups(list[SpanGroup]):
@@ -40,7 +28,10 @@ class _Groups(list[SpanGroup]):
 
 
 def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
-    """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`."""
+    """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`.
+
+    With a terminology, `attrs` has its `concepts` too.
+    """
     if spans_key not in doc.spans or "entities" not in doc.spans[spans_key].attrs:
         raise DiscoError(
             f"This Doc has no entities under {spans_key!r}. Run the component, and store Docs with DocBin."
@@ -48,29 +39,48 @@ def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
     return _Groups(doc, doc.spans[spans_key].attrs["entities"])
 
 
+@Language.factory("disco_ner", default_config=_DEFAULTS, assigns=["doc.spans"])
 class DiscoComponent:
     """Entity N is the span group "KEY/N". The group "KEY" has each distinct fragment."""
 
-    def __init__(self, model: str | None, threshold: float | None, device: str, spans_key: str) -> None:
-        self._model, self._device, self._key = model, device, spans_key
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        model: str | None,
+        threshold: float | None,
+        device: str,
+        spans_key: str,
+        terminology: str | None,
+    ) -> None:
+        self._model, self._device, self._key, self._terminology = model, device, spans_key, terminology
         self._settings = {} if threshold is None else {"threshold": threshold}
 
     @cached_property
-    def recognizer(self) -> "Recognizer":
+    def recognizer(self) -> "disco_ner.Recognizer":
         """Loaded on first use: a saved pipeline holds its own copy, and the named folder may be gone."""
         return disco_ner.Recognizer.from_pretrained(self._model, device=self._device, settings=self._settings)
+
+    @cached_property
+    def _linker(self) -> "disco_ner.Linker | None":
+        """A saved pipeline holds only the terminology's path, since its licence may forbid copies."""
+        if self._terminology is None:
+            return None
+        from disco_ner.linker import linker_at
+
+        return linker_at([Path(self._terminology)], None, self._device, None)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        if multiprocessing.parent_process():
+        if multiprocessing.parent_process():  # under n_process
             import torch
 
-            torch.set_num_threads(1)  # under n_process; a forked copy of torch's thread pool would hang
-        docs = iter(docs)
+            torch.set_num_threads(1)  # a forked copy of torch's thread pool would hang
+        docs, pipeline = iter(docs), disco_ner.Pipeline(self.recognizer, self._linker)
         while batch := list(islice(docs, batch_size)):
-            for doc, found in zip(batch, self.recognizer.pipe(doc.text for doc in batch), strict=True):
+            for doc, found in zip(batch, pipeline.pipe(doc.text for doc in batch), strict=True):
                 yield self._marked(doc, found.entities)
 
     def _marked(self, doc: Doc, found: Iterable[Entity]) -> Doc:
@@ -82,12 +92,8 @@ class DiscoComponent:
             ranges = (doc.char_span(a, b, entity.label, alignment_mode="expand") for a, b in entity.fragments)
             spans = {(span.start, span.end, span.label): span for span in ranges if span is not None}
             fragments = [list(fragment) for fragment in entity.fragments]
-            attrs = {
-                "label": entity.label,
-                "text": entity.text,
-                "score": entity.score,
-                "fragments": fragments,
-            }
+            attrs: dict[str, object] = {"label": entity.label, "text": entity.text, "score": entity.score}
+            attrs |= {"fragments": fragments} | ({"concepts": list(entity.concepts)} if self._linker else {})
             keys.append(key := f"{self._key}/{number}")
             doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(spans.values()))
             distinct |= spans

@@ -7,22 +7,24 @@ from typing import Any
 
 import torch
 
-from disco_ner.core.errors import DiscoError, import_extra
-from disco_ner.formats.parquet import arrow, entities_type, entity_value
+from disco_ner.core import DiscoError, import_extra
+from disco_ner.formats.corpora.parquet import arrow, entities_type, entity_value
 from disco_ner.integrations.packing import packed, unpacked
+from disco_ner.linker import Linker
+from disco_ner.pipeline import Pipeline
 from disco_ner.recognizer import Recognizer
 
 
 class _Shipment:
-    """A model's files. Spark keeps a broadcast value in each worker, and with it the loaded model."""
+    """A model's files and any linker. Each worker keeps this, and the pipeline that it loads."""
 
-    def __init__(self, recognizer: Recognizer, device: str) -> None:
-        self._files, self._device = packed(recognizer), device
+    def __init__(self, recognizer: Recognizer, linker: Linker | None, device: str) -> None:
+        self._files, self._linker, self._device = packed(recognizer), linker, device
 
     @cached_property
-    def recognizer(self) -> Recognizer:
+    def pipeline(self) -> Pipeline:
         torch.set_num_threads(1)  # Spark runs a worker for each core
-        return unpacked(self._files, self._device)
+        return Pipeline(unpacked(self._files, self._device), self._linker)
 
 
 def add_entities(
@@ -33,11 +35,12 @@ def add_entities(
     output_column: str = "entities",
     device: str = "cpu",
     settings: Mapping[str, Any] | None = None,
+    linker: Linker | None = None,
 ) -> Any:
     """The DataFrame with a column that lists each note's entities. A null note gets null.
 
     The model, the starter unless given, need only be on the driver.
-    `settings` are those of `Recognizer.from_pretrained`.
+    `settings` are those of `Recognizer.from_pretrained`. With a `linker`, the entities get concepts.
     """
     types = import_extra("pyspark.sql.types", "spark", "add_entities")
     conversions = import_extra("pyspark.sql.pandas.types", "spark", "add_entities")
@@ -52,13 +55,13 @@ def add_entities(
         model = Recognizer.from_pretrained(model, device="cpu", settings=settings)
     elif settings:
         raise DiscoError("settings apply to a model folder. Pass them to Recognizer.from_pretrained instead.")
-    shipment = notes.sparkSession.sparkContext.broadcast(_Shipment(model, device))
+    shipment = notes.sparkSession.sparkContext.broadcast(_Shipment(model, linker, device))
 
     def annotate(batches: Iterator[Any]) -> Iterator[Any]:
         for batch in batches:
             # Spark does not check that a string is UTF-8, and one bad byte must not fail the job.
             stored = batch.column(text_column).cast(arrow().large_binary()).to_pylist()
-            found = shipment.value.recognizer.pipe(
+            found = shipment.value.pipeline.pipe(
                 text.decode(errors="replace") for text in stored if text is not None
             )
             column = [

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from disco_ner.core.sentence import Sentence
+from disco_ner.core import Sentence
 from disco_ner.encoders.base import Tables
 from disco_ner.encoders.transformer import TransformerEncoder
+from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.structures.packing import Packing
 
 _NAMES_AT_ONCE = {"cpu": 64, "cuda": 1024}
@@ -25,7 +26,7 @@ class DenseIndex(nn.Module):
     def __init__(self, tables: Tables, names: int) -> None:
         super().__init__()
         self.tables = tables
-        self.encoder = TransformerEncoder(tables, dropout=0)
+        self.encoder = TransformerEncoder(TransformerSettings(dropout=0), tables)
         self.log_weights = nn.Parameter(torch.tensor([15.0, 3.0]).log())  # of the dense and sparse cosines
         self.register_buffer("vectors", torch.zeros(names, self.encoder.width))
 

@@ -1,22 +1,18 @@
 """Finding out what kind of terminology a path holds, and reading it."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from disco_ner.core.document import Document, each_document
-from disco_ner.core.errors import DiscoError, counted, some_of
-from disco_ner.formats import workbooks
-from disco_ner.formats.finding import sources_in
-from disco_ner.formats.notices import Notices
+from disco_ner.core import DiscoError, Document, counted, each_document, log, some_of
 from disco_ner.formats.reading import annotated_format, read
-from disco_ner.formats.sources import Source
+from disco_ner.io import workbooks
+from disco_ner.io.finding import sources_in
+from disco_ner.io.notices import Notices
+from disco_ner.io.sources import Source
 from disco_ner.linking.readers import obo, rf2, table, umls
 from disco_ner.linking.terminology import Terminology
-
-log = logging.getLogger(__name__)
 
 Origin = str | PathLike[str] | Iterable[Document]
 """A terminology's file, folder or archive, or an annotated corpus as a path or as documents."""

@@ -1,6 +1,5 @@
 """The distinct names of a terminology, and the concepts that each stands for."""
 
-import logging
 import re
 import unicodedata
 from collections import Counter
@@ -12,10 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from disco_ner.core.errors import DiscoError, some_of
+from disco_ner.core import DiscoError, log, some_of
 from disco_ner.linking.terminology import Mentions, Terminology
-
-log = logging.getLogger(__name__)
 
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _PLUS, _MINUS = re.compile(r"(?<=\w)\+(?!\w)"), re.compile(r"(?<=[A-Z\d])[-\u2212](?!\w)|(?<=\w)[-\u2212]$")

@@ -1,15 +1,10 @@
 """Concepts and their names, wherever they came from."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from disco_ner.core.concepts import id_of
-from disco_ner.core.document import Document
-from disco_ner.core.errors import counted
-
-log = logging.getLogger(__name__)
+from disco_ner.core import Document, counted, id_of, log
 
 Mentions = Counter[tuple[str, frozenset[str]]]
 

@@ -3,17 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
-from disco_ner.config import Settings
-from disco_ner.core.errors import DiscoError
-from disco_ner.core.sentence import Mention, Sentence
-from disco_ner.encoders.base import Inputs, Keyed, RowKeys, Tables
+from disco_ner.core import DiscoError, Mention, Sentence
+from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Tables
 from disco_ner.models.calibration import Calibration
+from disco_ner.settings.whole import AnySettings
 from disco_ner.structures.packing import Packing
 
 _BATCH_TOKENS = {"cpu": 4096, "cuda": 32_768}  # a CPU gains nothing from more
@@ -21,6 +22,8 @@ _BATCH_TOKENS = {"cpu": 4096, "cuda": 32_768}  # a CPU gains nothing from more
 
 @dataclass(frozen=True)
 class Batch:
+    """Sentences as tensors on the model's device. `targets` is empty in prediction."""
+
     sentences: Sequence[Sentence]
     packing: Packing
     inputs: Inputs
@@ -30,20 +33,31 @@ class Batch:
 class Network(nn.Module, ABC):
     """A model that its settings, tables and weights describe in full."""
 
-    def __init__(self, settings: Settings, tables: Tables) -> None:
+    def __init__(self, settings: AnySettings, tables: Tables) -> None:
         super().__init__()
         self.settings = settings
         self.tables = tables
         self.labels = tuple(tables["labels"])
         self.calibration: Calibration | None = None
 
+    @classmethod
+    def output_tables(cls, settings: Any, sentences: Sequence[Sentence]) -> Tables:
+        """The labels that a model of these sentences gives, and any other list of its outputs."""
+        return {"labels": sorted({mention.label for sentence in sentences for mention in sentence.mentions})}
+
+    def tuned(self, settings: AnySettings, calibration: Calibration | None = None) -> Self:
+        """A model that shares these weights, and decodes with other thresholds and another calibration."""
+        twin = copy(self)
+        twin.settings, twin.calibration = settings, calibration
+        return twin
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    @abstractmethod
-    def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
-        """The words as tensors on the host."""
+    def encoders(self) -> Iterator[Encoder]:
+        """Most models have one. Any second reads the inputs of the first."""
+        return (module for module in self.modules() if isinstance(module, Encoder))
 
     @abstractmethod
     def targets(self, sentences: Sequence[Sentence]) -> Inputs:
@@ -54,14 +68,15 @@ class Network(nn.Module, ABC):
         """The negative log-likelihood, summed over the batch."""
 
     @abstractmethod
-    def decode(self, batch: Batch) -> list[list[Mention]]: ...
+    def decode(self, batch: Batch) -> list[list[Mention]]:
+        """Each sentence's mentions, with their evidence but no score yet."""
 
     def collate(self, sentences: Sequence[Sentence], *, gold: bool) -> Batch:
-        device = self.device
+        device, inputs = self.device, next(self.encoders()).collate(sentences)
         return Batch(
             sentences,
             Packing.of([len(sentence.words) for sentence in sentences], device),
-            {name: tensor.to(device) for name, tensor in self.inputs(sentences).items()},
+            {name: tensor.to(device) for name, tensor in inputs.items()},
             {name: tensor.to(device) for name, tensor in self.targets(sentences).items()} if gold else {},
         )
 
@@ -82,7 +97,7 @@ class Network(nn.Module, ABC):
         mentions = [mention for found in proposed for mention in found]
         if mentions and mentions[0].evidence:
             mentions = (self.calibration or Calibration.neutral(len(mentions[0].evidence))).score(mentions)
-        scored, least = iter(mentions), self.settings.threshold or 0
+        scored, least = iter(mentions), self.settings.decoding.threshold or 0
         return [
             [m for m in islice(scored, len(found)) if m.score is None or m.score >= least]
             for found in proposed

@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from disco_ner.core.sentence import Mention
+from disco_ner.core import Mention
 
 _SURE = 1e-4  # evidence nearer than this to 0 or 1 says no more
-_NEWTON_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -27,15 +26,17 @@ class Calibration:
     @classmethod
     def fit(cls, mentions: Sequence[Mention], right: Sequence[bool]) -> Self:
         """A prior draws the result to `neutral`, so that a few dev mentions cannot mislead it."""
+        from scipy.optimize import minimize  # prediction should not wait for it
+
         features, truth = _features(mentions), np.array(right)
         prior = np.array(cls.neutral(len(mentions[0].evidence)).weights)
-        weights = np.zeros_like(prior)
-        for _ in range(_NEWTON_STEPS):
-            p = _sigmoid(features @ weights)
-            gradient = features.T @ (p - truth) + weights - prior
-            step = np.linalg.solve((features.T * p * (1 - p)) @ features + np.eye(len(prior)), gradient)
-            weights -= step / max(1, np.abs(step).max())
-        return cls(tuple(weights.round(6).tolist()))
+
+        def objective(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            logits, drift = features @ weights, weights - prior
+            loss = (np.logaddexp(0, logits) - truth * logits).sum() + drift @ drift / 2
+            return loss, features.T @ (_sigmoid(logits) - truth) + drift
+
+        return cls(tuple(minimize(objective, prior, jac=True, tol=1e-8).x.round(6).tolist()))
 
     def score(self, mentions: Sequence[Mention]) -> list[Mention]:
         scores = _sigmoid(_features(mentions) @ np.array(self.weights)).round(4).tolist() if mentions else []

@@ -75,11 +75,8 @@ class Grammar:
         paths: Counter[Node] = Counter({node: 1 for node in links if node[1] == START})
         for node in sorted(links, key=lambda node: (node[0], node[1] != START)):
             paths.update(dict.fromkeys(links[node], paths[node]))
-            yield (
-                node[0],
-                self._edge_index[node[1], frozenset(state for _, state in links[node])],
-                paths[node],
-            )
+            edge = self._edge_index[node[1], frozenset(state for _, state in links[node])]
+            yield node[0], edge, paths[node]
 
     def follow(self, choices: list[list[int]]) -> dict[Node, list[Node]]:
         """The links that can be reached, given the hyperedge that each token's states choose."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from disco_ner.core.sentence import Segment
+from disco_ner.core import Segment
 
 Shape = tuple[Segment, ...]
 """A mention without its label."""

@@ -7,8 +7,8 @@ in a discontinuous one.
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from disco_ner.core import reach
 from disco_ner.core.errors import warn_of_crowding
-from disco_ner.core.sentence import reach
 from disco_ner.schemes.runs import Run, Shape, Spelling, join, nearest, of_kind, pieces
 
 SPELLING = Spelling(kind_first=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from disco_ner.core.sentence import Sentence
+from disco_ner.core import Sentence
 from disco_ner.schemes import bio, biohd, biohd1234, fuzzy, multilabel, seven
 from disco_ner.schemes.runs import Shape
 

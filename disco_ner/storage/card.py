@@ -3,26 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from disco_ner.config import Settings
+from disco_ner.settings import flat
+from disco_ner.settings.whole import AnySettings
 
 CURVES = "curves.svg"
 
 
-def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
+def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
     """`notes` in the history are further lines, such as credit to the sources."""
     scores = [
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
         for name, row in history["dev_scores"].items()
         if row.get("tp") or row.get("fn")
     ]
-    reach = "" if settings.flat else ", discontinuous mentions included"
-    privacy = {
-        "lstm": ["`vocabulary.json` holds words of the training text, names and numbers among them."],
-        "features": [
-            "`vocabulary.json` holds words of the training text, runs of up to three, and its headings."
-        ],
-        "transformer": ["The weights may remember words of the training text."],
-    }[settings.encoder]
+    reach = "" if settings.contiguous_only else ", discontinuous mentions included"
+    privacy = [settings.encoder.privacy]
     if history.get("fine_tuned"):
         privacy.append(
             "It was fine-tuned from another model, so the same goes for that model's training text."
@@ -56,7 +51,7 @@ def card(settings: Settings, labels: Sequence[str], history: Mapping[str, Any]) 
             "",
             "## Settings",
             "",
-            *(f"    {name} = {value}" for name, value in settings.model_dump().items()),
+            *(f"    {name} = {value}" for name, value in flat.flattened(settings).items()),
             "",
         ]
     )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from safetensors import SafetensorError
 
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
 
 _SYMPTOMS = (
     *(ValueError, LookupError, TypeError, AttributeError, RuntimeError, OverflowError),

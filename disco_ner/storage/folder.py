@@ -9,16 +9,18 @@ from zlib import crc32
 import torch
 from safetensors.torch import load, save
 
-from disco_ner import config
-from disco_ner.core.atomic import current, staged
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
 from disco_ner.display.curves import curves
+from disco_ner.io.atomic import current, staged
 from disco_ner.models.base import Network
 from disco_ner.models.build import empty_network
 from disco_ner.models.calibration import Calibration
+from disco_ner.settings import flat
+from disco_ner.settings.choosing import for_decoding
 from disco_ner.storage.card import CURVES, card
 from disco_ner.storage.damage import reported_as
 from disco_ner.storage.location import CARD, CONFIG, TABLES, WEIGHTS, located
+from disco_ner.storage.weights import restore, stored_names
 
 FORMAT_VERSION = 1
 
@@ -37,12 +39,12 @@ def save_model(
     weights = save(
         {
             name: tensor.to("cpu", precision if tensor.is_floating_point() else None, copy=True)
-            for name, tensor in network.state_dict().items()
+            for name, tensor in stored_names(network.state_dict()).items()
         }
     )
     stored = {
         "format_version": FORMAT_VERSION,
-        "settings": network.settings.model_dump(),
+        "settings": flat.stored(network.settings),
         "calibration": network.calibration and network.calibration.weights,
         "weights_crc32": crc32(weights),
         "training": history,
@@ -66,17 +68,14 @@ def load_model(
         "from one training run."
     ):
         stored = json.loads(current(folder, CONFIG).read_bytes())
-        if (
-            stored["format_version"] > FORMAT_VERSION
-            or stored["settings"].keys() - config.Settings.model_fields
-        ):
+        if stored["format_version"] > FORMAT_VERSION or stored["settings"].keys() - flat.defaults():
             raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
-        settings = config.for_decoding(config.validate(stored["settings"]), changes or {})
+        settings = for_decoding(flat.composed(stored["settings"]), changes or {})
         weights = current(folder, WEIGHTS).read_bytes()
         if stored.get("weights_crc32") not in (None, crc32(weights)):
             raise ValueError
         network = empty_network(settings, json.loads(current(folder, TABLES).read_bytes()))
-        network.load_state_dict(load(weights))
+        restore(network, load(weights))
         if stored.get("calibration"):
             network.calibration = Calibration(tuple(map(float, stored["calibration"])))
         return network, stored["training"]

@@ -8,8 +8,8 @@ from typing import Any
 from safetensors.numpy import load_file, save
 from scipy import sparse
 
-from disco_ner.core.atomic import current, staged
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
+from disco_ner.io.atomic import current, staged
 from disco_ner.linking.index import Index
 from disco_ner.linking.names import Names
 from disco_ner.linking.sparse import SparseIndex

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from disco_ner.core.atomic import current
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError
+from disco_ner.io.atomic import current
 
 CONFIG, TABLES, WEIGHTS, CARD = "config.json", "vocabulary.json", "model.safetensors", "README.md"
 STARTER = Path(__file__).parents[1] / "starter"

@@ -6,7 +6,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from disco_ner.core.sentence import reach
+from disco_ner.core import reach
 from disco_ner.structures.packing import Packing
 
 

@@ -1,4 +1,4 @@
-"""The segmental hypergraph of Wang & Lu: a distribution over sets of labelled segments.
+"""The segmental hypergraph of Wang & Lu: p(s | x) of their equation 2, over sets of labelled segments.
 
 Node T(i,k) stands for the segments of label k that start at token i, and I(i,j,k) for those that
 also cover j. Nodes of different (i,k) share nothing, so the inside pass has a closed form: choose
@@ -30,11 +30,11 @@ class SegmentalHypergraph:
     room: Tensor  # [N] tokens left in the sentence
 
     def log_partition(self) -> Tensor:
-        """[N]: each token's share, to be summed over a sentence."""
+        """[N]: the log of the denominator of equation 2, as each token's share of its sentence's."""
         return self._choices(softplus(self.ix)).logsumexp(1).sum(-1)
 
     def score(self, segments: Tensor) -> Tensor:
-        """[N]: each token's share of the score of a set of segments."""
+        """[N]: each token's share of f(x, s), the score of a set of segments."""
         widths = torch.arange(1, self.ix.shape[1] + 1, device=segments.device)[:, None]
         longest = (segments * widths).amax(1, keepdim=True)  # [N, 1, K], 0 for none
         return self._choices(self.ix * segments).gather(1, longest).sum((1, 2))

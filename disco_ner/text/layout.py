@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
-from disco_ner.core.document import Document, Entity, Fragment
-from disco_ner.core.sentence import Mention, Segment, Sentence, half_overlapping
+from disco_ner.core import Document, Entity, Fragment, Mention, Segment, Sentence, half_overlapping
 from disco_ner.text.sections import Sections
 from disco_ner.text.sentences import sentence_ranges
 from disco_ner.text.tokens import token_ranges

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from disco_ner.core.document import Fragment
+from disco_ner.core import Fragment
 
 _LINE = re.compile(r"([^\r\n\f\v\u2028\u2029]*)(?:\r\n|[\r\n\f\v\u2028\u2029]|\Z)")
 _LIST_ITEM = re.compile(r"(?:[-*+#>–—o]\s|[•·▪◦●■□‣]|-(?=[^\W\d])|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[.)]\s)")

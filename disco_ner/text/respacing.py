@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, zip_longest
 
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError, Document
 
 TOKENIZED = "tokenized"
 """The field of a document whose text was put together from tokens, so that its spaces mean nothing.

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from disco_ner.core.document import Document
+from disco_ner.core import Document
 
 _HEADING = re.compile(r"(?:^|(?<=\r))[ \t]*([A-Z][A-Za-z/&'-]*(?: [A-Za-z/&'-]+){0,4}):(?!\S)", re.MULTILINE)
 _SHARE_KIND = re.compile(r"DISCHARGE_SUMMARY|(?:ECG|ECHO|RADIOLOGY)_REPORT")

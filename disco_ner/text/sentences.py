@@ -4,7 +4,7 @@ import re
 
 import sentencex
 
-from disco_ner.core.document import Fragment
+from disco_ner.core import Fragment
 from disco_ner.text.lines import blocks
 
 # sentencex gets plain spaces for line breaks, and no lone surrogate, which it cannot encode.

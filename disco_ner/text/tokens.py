@@ -2,7 +2,7 @@
 
 import re
 
-from disco_ner.core.document import Fragment
+from disco_ner.core import Fragment
 
 # Annotators mark parts of "hip/knee", "non-tender" and "Grade3", so a token is small: a run of
 # letters with their accents, a number, or any other single character. Words that have run

@@ -1,1 +1,1 @@
-"""From annotated documents to a trained recogniser."""
+"""From annotated documents to a trained recogniser or linker."""

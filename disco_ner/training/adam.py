@@ -1,114 +1,100 @@
-"""Adam on small batches, for the neural models."""
+"""Adam on small batches, for the neural recognisers."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
-from torch import Tensor
-from tqdm import tqdm
+from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from disco_ner.core.sentence import Sentence
-from disco_ner.encoders.transformer import TransformerEncoder
+from disco_ner.core import Sentence
 from disco_ner.models.base import Network
-from disco_ner.training.learner import Learner
+from disco_ner.settings.training import AdamSettings
+from disco_ner.training.learner import Stepwise
 
 _POOL = 8  # sentences are sorted by length within this many batches, which saves most of the padding
 _NEGLIGIBLE, _STEPS_BETWEEN_SWEEPS = 1e-12, 32
 
 
-class Adam(Learner):
-    def __init__(self, network: Network, sentences: Sequence[Sentence]) -> None:
+class Adam(Stepwise[Network]):
+    def __init__(
+        self, network: Network, sentences: Sequence[Sentence], settings: AdamSettings, epochs: int
+    ) -> None:
         super().__init__(network, sentences)
-        settings = network.settings
+        self._settings, self._epochs = settings, epochs
+        self._steps_an_epoch = math.ceil(len(sentences) / settings.batch_size)
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
-        pretrained = {
-            w for m in network.modules() if isinstance(m, TransformerEncoder) for w in m.parameters()
-        }
-        groups = [
-            {"params": [w for w in self._weights if w not in pretrained], "lr": settings.learning_rate},
-            {
-                "params": [w for w in self._weights if w in pretrained],
-                "lr": settings.transformer_learning_rate,
-            },
+        rates = {w: encoder.learning_rate for encoder in network.encoders() for w in encoder.parameters()}
+        groups = [  # checkpoints number the weights in this order
+            {"params": [w for w in self._weights if rates.get(w) == own], "lr": own or settings.learning_rate}
+            for own in dict.fromkeys([None, *rates.values()])
         ]
-        self._rates = [settings.learning_rate, settings.transformer_learning_rate]
         # The loss is a mean over sentences, so l2 weighs against one sentence, as in the authors' code.
-        self._optimizer = torch.optim.Adam(groups, weight_decay=settings.l2, fused=True)
-        self._averages = [weight.detach().clone() for weight in self._weights] if settings.averaging else []
-        self._steps = 0
+        self.optimizer = torch.optim.Adam(groups, weight_decay=settings.l2, fused=True)
+        self._schedule = LambdaLR(self.optimizer, self._share_of_rate)
+        # Of the whole network, it would copy the fixed word vectors at every step.
+        self._averaged = nn.ParameterList(self._weights if settings.averaging else ())
+        self._average = AveragedModel(self._averaged, multi_avg_fn=self._blend)
 
-    def epoch(self, title: str, rng: random.Random) -> float:
-        network, settings = self.network, self.network.settings
-        total = torch.zeros((), device=network.device)
-        batches = _batches(self.sentences, settings.batch_size, rng)
-        for batch in tqdm(batches, title, leave=False, unit="batch", disable=None):
-            self._optimizer.zero_grad()
-            loss = network.loss(network.collate(batch, gold=True))
-            (loss / settings.batch_size).backward()
-            self._step(len(batches))
-            total += loss.detach()
-        return total.item() / len(self.sentences)
+    def batches(self, rng: random.Random) -> list[list[Sentence]]:
+        shuffled, size, batches = rng.sample(self.examples, len(self.examples)), self._settings.batch_size, []
+        for start in range(0, len(shuffled), size * _POOL):
+            pool = sorted(shuffled[start : start + size * _POOL], key=lambda sentence: len(sentence.words))
+            batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+        return rng.sample(batches, len(batches))
+
+    def loss(self, batch: Sequence[Sentence]) -> tuple[Tensor, int]:
+        return self.network.loss(self.network.collate(batch, gold=True)), self._settings.batch_size
 
     @torch.no_grad()
-    def _step(self, steps_an_epoch: int) -> None:
-        settings = self.network.settings
-        self._steps += 1
-        if settings.warmup:  # the rates rise from zero, then fall back to it
-            done = (self._steps - 0.5) / (steps_an_epoch * settings.epochs)
-            for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
-                group["lr"] = rate * min(done / settings.warmup, (1 - done) / (1 - settings.warmup))
-        torch.nn.utils.clip_grad_norm_(self._weights, settings.clip, foreach=True)
-        self._optimizer.step()
-        if self._averages:  # early on the memory is shorter, so that the random start is soon forgotten
-            memory = min(settings.averaging * steps_an_epoch, self._steps / 4)
-            torch._foreach_lerp_(self._averages, list(self._weights), 1 / max(1, memory))
-        if self._steps % _STEPS_BETWEEN_SWEEPS == 0:
-            self._sweep()
+    def step(self) -> None:
+        nn.utils.clip_grad_norm_(self._weights, self._settings.clip, foreach=True)
+        self.optimizer.step()
+        self._schedule.step()
+        if self._settings.averaging:
+            self._average.update_parameters(self._averaged)
+        if self._schedule.last_epoch % _STEPS_BETWEEN_SWEEPS == 0:
+            # Unused weights decay towards denormal numbers, on which Intel processors are many times slower.
+            momenta = [state["exp_avg"] for state in self.optimizer.state.values()]
+            for tensor in (*self._weights, *self._average.parameters(), *momenta):
+                tensor.masked_fill_(tensor.abs() < _NEGLIGIBLE, 0)
 
-    def _sweep(self) -> None:
-        """Unused weights decay towards denormal numbers, on which Intel processors are many times slower."""
-        momenta = [state["exp_avg"] for state in self._optimizer.state.values()]
-        for tensor in (*self._weights, *self._averages, *momenta):
-            tensor.masked_fill_(tensor.abs() < _NEGLIGIBLE, 0)
+    def _share_of_rate(self, steps: int) -> float:
+        """With a warm-up, the rates rise from zero, and then fall back to it."""
+        done, warmup = (steps + 0.5) / (self._steps_an_epoch * self._epochs), self._settings.warmup
+        return min(done / warmup, (1 - done) / (1 - warmup)) if warmup else 1
+
+    def _blend(self, *averages_weights_and_count: Any) -> None:
+        """Early on the memory is shorter, so that the random start is soon forgotten."""
+        memory = min(self._settings.averaging * self._steps_an_epoch, self._schedule.last_epoch / 4)
+        get_ema_multi_avg_fn(1 - 1 / max(1, memory))(*averages_weights_and_count)
 
     @contextmanager
     def final_weights(self) -> Iterator[None]:
-        self._exchange()
+        current = {name: weight.clone() for name, weight in self._averaged.state_dict().items()}
+        self._averaged.load_state_dict(self._average.module.state_dict())
         yield
-        self._exchange()
-
-    @torch.no_grad()
-    def _exchange(self) -> None:
-        for weight, average in zip(self._weights, self._averages, strict=False):
-            current = weight.clone()
-            weight.copy_(average)
-            average.copy_(current)
+        self._averaged.load_state_dict(current)
 
     def state(self) -> Mapping[str, Tensor]:
-        state = self._optimizer.state_dict()["state"]
+        state = self.optimizer.state_dict()["state"]
         return {
             **{f"{index}.{name}": tensor for index in state for name, tensor in state[index].items()},
-            **{f"average.{index}": average for index, average in enumerate(self._averages)},
-            "steps": torch.tensor(self._steps),
+            **self._average.module.state_dict(prefix="average."),
+            "steps": torch.tensor(self._schedule.last_epoch),
         }
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
-        nested: dict[int, dict[str, Tensor]] = {}
+        nested: dict[str, dict[str, Tensor]] = {}
         for key, tensor in state.items():
-            index, _, name = key.partition(".")
-            if index.isdecimal():
-                nested.setdefault(int(index), {})[name] = tensor
-        self._optimizer.load_state_dict({**self._optimizer.state_dict(), "state": nested})
-        for number, average in enumerate(self._averages):
-            average.copy_(state[f"average.{number}"])
-        self._steps = int(state["steps"])
-
-
-def _batches(sentences: Sequence[Sentence], size: int, rng: random.Random) -> list[list[Sentence]]:
-    shuffled = rng.sample(sentences, len(sentences))
-    batches = []
-    for start in range(0, len(shuffled), size * _POOL):
-        pool = sorted(shuffled[start : start + size * _POOL], key=lambda sentence: len(sentence.words))
-        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
-    return rng.sample(batches, len(batches))
+            owner, _, name = key.partition(".")
+            nested.setdefault(owner, {})[name] = tensor
+        moments = {int(index): own for index, own in nested.items() if index.isdecimal()}
+        self.optimizer.load_state_dict({**self.optimizer.state_dict(), "state": moments})
+        self._average.module.load_state_dict(nested.get("average", {}))
+        self._average.n_averaged.copy_(state["steps"])
+        self._schedule = LambdaLR(self.optimizer, self._share_of_rate, last_epoch=int(state["steps"]) - 1)

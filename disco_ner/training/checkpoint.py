@@ -1,7 +1,6 @@
 """A run's state after an epoch, in one safetensors file."""
 
 import json
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,16 +10,15 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from disco_ner import config
-from disco_ner.core.atomic import staged, tidy
-from disco_ner.core.errors import DiscoError
+from disco_ner.core import DiscoError, log
+from disco_ner.io.atomic import staged, tidy
+from disco_ner.settings import flat
+from disco_ner.settings.training import Schedule
+from disco_ner.settings.whole import AnySettings
 from disco_ner.storage.damage import reported_as
 from disco_ner.training.progress import Progress
 
-log = logging.getLogger(__name__)
-
 FORMAT_VERSION = 1
-_MAY_CHANGE = {"epochs", "patience"}
 
 Groups = dict[str, dict[str, Tensor]]
 """Named sets of named tensors, such as the current weights and the best."""
@@ -31,14 +29,15 @@ class Checkpoint:
     """The file, and the run that it must belong to."""
 
     path: Path
-    settings: config.Settings
+    settings: AnySettings
     seed: int
     corpus: str
+    resume: bool
 
     def save(self, progress: Progress, groups: Mapping[str, Mapping[str, Tensor]]) -> None:
         record = {
             "format_version": FORMAT_VERSION,
-            "settings": self.settings.model_dump(),
+            "settings": flat.stored(self.settings),
             "seed": self.seed,
             "corpus": self.corpus,
             "epochs": progress.to_list(),
@@ -55,22 +54,23 @@ class Checkpoint:
                     "with --resume."
                 ) from None
 
-    def start(self, resume: bool) -> tuple[Progress, Groups]:
-        """Where to go on from, which for a fresh run is nothing."""
+    def start(self, progress: Progress) -> Groups:
+        """The tensors to go on from, which for a fresh run are none. Their epochs are added to `progress`."""
         tidy(self.path)
         if not self.path.exists():
-            if resume:
+            if self.resume:
                 log.info("There is no checkpoint at %s, so training starts from the beginning.", self.path)
-            return Progress(), {}
-        record, settings, progress = self._record()
-        if not resume:
-            if not progress.finished(settings):
+            return {}
+        record, settings, earlier = self._record()
+        if not self.resume:
+            if not earlier.finished:
                 raise DiscoError(
-                    f"{self.path} holds an unfinished run of {len(progress.epochs)} epochs. Pass --resume to "
+                    f"{self.path} holds an unfinished run of {len(earlier.epochs)} epochs. Pass --resume to "
                     "go on with it, or delete it to start again."
                 )
-            return Progress(), {}
-        changed = [n for n, value in self.settings if n not in _MAY_CHANGE and value != getattr(settings, n)]
+            return {}
+        now, then = flat.stored(self.settings), flat.stored(settings)
+        changed = [name for name in now if now[name] != then[name] and name not in Schedule.model_fields]
         changed += ["seed"] * (record.get("seed") != self.seed)
         if record.get("corpus") != self.corpus and not changed:
             changed.append("corpus, vector file, lexicon or --init")
@@ -83,13 +83,15 @@ class Checkpoint:
         for key, tensor in load_file(self.path).items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = tensor
-        log.info("Resuming after epoch %d.", len(progress.epochs))
-        return progress, groups
+        log.info("Resuming after epoch %d.", len(earlier.epochs))
+        progress.epochs += earlier.epochs
+        return groups
 
-    def _record(self) -> tuple[dict[str, Any], config.Settings, Progress]:
+    def _record(self) -> tuple[dict[str, Any], AnySettings, Progress]:
         with reported_as(f"{self.path}: the checkpoint is damaged. Delete it to start again."):
             with safe_open(self.path, "pt") as file:
                 record = json.loads(file.metadata()["run"])
             if record["format_version"] > FORMAT_VERSION:
                 raise DiscoError(f"{self.path}: a newer disco-ner wrote this checkpoint. Upgrade disco-ner.")
-            return record, config.validate(record["settings"]), Progress.from_list(record["epochs"])
+            settings = flat.composed(record["settings"])
+            return record, settings, Progress.of(settings, record["epochs"])

@@ -4,6 +4,7 @@ So it is stored and decoded like any other, and crfsuite never parses a file tha
 """
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,36 +12,33 @@ import pycrfsuite
 import torch
 from tqdm import tqdm
 
+from disco_ner.core import Sentence
 from disco_ner.encoders.features import FeatureEncoder
-from disco_ner.models.crf import CRF
+from disco_ner.models.baselines.crf import CRF
+from disco_ner.settings.training import LBFGSSettings
 from disco_ner.training.learner import Learner
 
+_EVERY_WEIGHT = {"feature.possible_states": True, "feature.possible_transitions": True}
 
-class CRFSuite(Learner):
+
+class CRFSuite(Learner[CRF]):
     """One epoch trains each label's chain until it converges."""
 
-    network: CRF
+    def __init__(self, network: CRF, sentences: Sequence[Sentence], settings: LBFGSSettings) -> None:
+        super().__init__(network, sentences)
+        self._options = {"c2": settings.feature_l2, "period": 3, "delta": 1e-4, **_EVERY_WEIGHT}
 
     @torch.no_grad()
     def epoch(self, title: str, rng: random.Random) -> float:
         network, scorer = self.network, self.network.scorer
         assert isinstance(scorer, FeatureEncoder)
         features = [
-            pycrfsuite.ItemSequence([list(map(str, r)) for r in scorer.rows(s)]) for s in self.sentences
+            pycrfsuite.ItemSequence([list(map(str, r)) for r in scorer.rows(s)]) for s in self.examples
         ]
         weights, loss = torch.zeros(len(scorer.weight), *network.transitions.shape[:2]), 0.0
         for chain, label in enumerate(tqdm(network.labels, title, leave=False, unit="label", disable=None)):
-            trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
-            trainer.set_params(
-                {
-                    "c2": network.settings.feature_l2,
-                    "period": 3,
-                    "delta": 1e-4,
-                    "feature.possible_states": True,
-                    "feature.possible_transitions": True,
-                }
-            )
-            for sentence, items in zip(self.sentences, features, strict=True):
+            trainer = pycrfsuite.Trainer("lbfgs", self._options, verbose=False)
+            for sentence, items in zip(self.examples, features, strict=True):
                 trainer.append(items, network.scheme.tags(sentence, label))
             with TemporaryDirectory() as folder:
                 trainer.train(str(Path(folder, "model")))
@@ -58,4 +56,4 @@ class CRFSuite(Learner):
                 table[network.tables["features"].index("bias"), network.tags.index(unused)] = -1000
             loss += trainer.logparser.last_iteration["loss"] if trainer.logparser.iterations else 0.0
         scorer.weight.copy_(weights.flatten(1))
-        return loss / len(self.sentences)
+        return loss / len(self.examples)

@@ -1,23 +1,20 @@
 """Checking annotated documents and laying them out for training."""
 
 import hashlib
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from disco_ner.config import Settings
-from disco_ner.core.corpus import Unannotated, annotated_only, hold_out
-from disco_ner.core.document import Document
-from disco_ner.core.errors import DiscoError, some_of
-from disco_ner.core.labels import LabelChoice
-from disco_ner.core.sentence import Sentence
+from disco_ner.core import DiscoError, Document, Sentence, log, some_of
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.corpus.subsets import Unannotated, annotated_only, hold_out
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.ceiling import ceiling, covering
 from disco_ner.models.base import Network
+from disco_ner.settings.models import TwoStageSettings
+from disco_ner.settings.training import TextSettings
+from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout
-
-log = logging.getLogger(__name__)
 
 _TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
 
@@ -26,7 +23,7 @@ _TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
 class Data:
     """`settings` are the given ones, with any limits that follow the corpus."""
 
-    settings: Settings
+    settings: AnySettings
     documents: Sequence[Document]
     sentences: Sequence[Sentence]
     dev: Sequence[Layout]
@@ -44,7 +41,7 @@ class Data:
 def prepare(
     documents: Iterable[Document],
     dev: Iterable[Document] | None,
-    settings: Settings,
+    settings: AnySettings,
     seed: int,
     labels: LabelChoice,
     unannotated: Unannotated,
@@ -56,10 +53,10 @@ def prepare(
     elif len({document.text for document in training}) < 2:
         raise DiscoError("Training needs at least two different documents. Add some, or pass --dev.")
     else:
-        training, held_out = hold_out(training, settings.dev_share, seed)
+        training, held_out = hold_out(training, settings.text.dev_share, seed)
         log.info("No dev corpus was given, so %d of the documents are held out as one.", len(held_out))
 
-    layouts, dev_layouts = (_layouts(part, settings) for part in (training, held_out))
+    layouts, dev_layouts = (_layouts(part, settings.text) for part in (training, held_out))
     sentences = [sentence for layout in layouts for sentence in layout.sentences()]
     if not any(sentence.mentions for sentence in sentences):
         raise DiscoError("The training sentences hold no entities. Check the corpus with disco-ner inspect.")
@@ -72,13 +69,10 @@ def prepare(
         log.info(
             "%d of them hold no entities, and teach the model to find none: %s.", len(empty), some_of(empty)
         )
-    if settings.coverage:
-        settings = covering(layouts, settings)
-        log.info(
-            "An entity may have %d segments of up to %d tokens.",
-            settings.max_segments,
-            settings.max_segment_length,
-        )
+    settings = covering(layouts, settings)
+    if isinstance(settings.model, TwoStageSettings) and (limits := settings.model.limits).coverage:
+        most, longest = limits.max_segments, limits.max_segment_length
+        log.info("An entity may have %d segments of up to %d tokens.", most, longest)
     log.info("%s", ceiling(layouts, settings))
     _report_overlap(training, sentences, dev_layouts)
     known = {entity.label for document in training for entity in document.entities}
@@ -87,7 +81,7 @@ def prepare(
     return Data(settings, training, sentences, dev_layouts)
 
 
-def _layouts(documents: Sequence[Document], settings: Settings) -> list[Layout]:
+def _layouts(documents: Sequence[Document], settings: TextSettings) -> list[Layout]:
     if not settings.discontinuous_sentences_only:
         return [Layout(document, settings.window) for document in documents]
     subsets = ((document, matching.discontinuous_sentences(document)) for document in documents)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import torch
 from tqdm import tqdm
 
-from disco_ner.core.sentence import Sentence
+from disco_ner.core import Sentence
 from disco_ner.models.base import Network, by_length
+from disco_ner.settings.training import LBFGSSettings
 from disco_ner.training.learner import Learner
 
 _ITERATIONS = 20  # in an epoch
@@ -15,11 +16,12 @@ _MEMORY = 8  # past steps, each twice the size of the weights
 _BATCH_TOKENS = 16_384
 
 
-class LBFGS(Learner):
+class LBFGS(Learner[Network]):
     """Minimises the summed loss plus λ‖w‖². A resumed run has the weights but not the past steps."""
 
-    def __init__(self, network: Network, sentences: Sequence[Sentence]) -> None:
+    def __init__(self, network: Network, sentences: Sequence[Sentence], settings: LBFGSSettings) -> None:
         super().__init__(network, sentences)
+        self._l2 = settings.feature_l2
         self._batches = [
             network.collate([sentences[index] for index in indices], gold=True)
             for indices in by_length(sentences, _BATCH_TOKENS)
@@ -34,10 +36,7 @@ class LBFGS(Learner):
 
         def objective() -> float:
             self._optimizer.zero_grad()
-            penalty = (
-                network.settings.feature_l2
-                * torch.stack([w.square().sum() for w in network.parameters()]).sum()
-            )
+            penalty = self._l2 * torch.stack([w.square().sum() for w in network.parameters()]).sum()
             penalty.backward()
             total = penalty.item()
             for batch in self._batches:
@@ -50,4 +49,4 @@ class LBFGS(Learner):
 
         with tqdm(desc=title, leave=False, unit="pass", disable=None) as bar:
             self._optimizer.step(objective)
-        return min(seen) / len(self.sentences)
+        return min(seen) / len(self.examples)

@@ -4,21 +4,24 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
 
-from disco_ner.core.sentence import Sentence
-from disco_ner.models.base import Network
+Module = TypeVar("Module", bound=nn.Module, covariant=True)
 
 
-class Learner(ABC):
-    def __init__(self, network: Network, sentences: Sequence[Sentence]) -> None:
-        self.network = network
-        self.sentences = sentences
+class Learner(ABC, Generic[Module]):
+    """Fits a network to its examples: sentences for a recogniser, and mentions for a linker."""
+
+    def __init__(self, network: Module, examples: Sequence[Any]) -> None:
+        self.network, self.examples = network, examples
 
     @abstractmethod
     def epoch(self, title: str, rng: random.Random) -> float:
-        """Improve the weights, and give the mean loss of a sentence."""
+        """Improve the weights, and give the mean loss of an example."""
 
     @contextmanager
     def final_weights(self) -> Iterator[None]:
@@ -31,3 +34,30 @@ class Learner(ABC):
 
     def restore(self, state: Mapping[str, Tensor]) -> None:
         assert not state
+
+
+class Stepwise(Learner[Module]):
+    """A learner that takes one step of its optimiser for each batch."""
+
+    optimizer: torch.optim.Optimizer
+
+    @abstractmethod
+    def batches(self, rng: random.Random) -> Sequence[Any]:
+        """An epoch's batches, in order."""
+
+    @abstractmethod
+    def loss(self, batch: Any) -> tuple[Tensor, Tensor | int]:
+        """The batch's summed loss, and what a step divides it by."""
+
+    def step(self) -> None:
+        self.optimizer.step()
+
+    def epoch(self, title: str, rng: random.Random) -> float:
+        total: Tensor | float = 0.0
+        for batch in tqdm(self.batches(rng), title, leave=False, unit="batch", disable=None):
+            self.optimizer.zero_grad()
+            loss, size = self.loss(batch)
+            (loss / size).backward()
+            self.step()
+            total += loss.detach()
+        return float(total) / len(self.examples)

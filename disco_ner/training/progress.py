@@ -3,61 +3,77 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from disco_ner.config import Settings
 from disco_ner.evaluation.counts import Counts
-
-
-def merit(strict: Counts, discontinuous: Counts) -> float:
-    """What every choice on dev maximises."""
-    return 0.8 * strict.f1 + 0.2 * discontinuous.f1
+from disco_ner.settings.whole import AnySettings
 
 
 @dataclass(frozen=True)
-class Epoch:
-    loss: float
-    seconds: float
+class DevCounts:
+    """A recogniser's score on dev: the strict counts of all entities, and of the discontinuous ones."""
+
     strict: Counts
     discontinuous: Counts
 
     @property
-    def merging(self) -> bool:
-        """Whether the model has found a discontinuous dev entity, or there is none to find.
-
-        Overall F1 looks fine for some epochs before the first merge, and must not end training then.
-        """
-        return self.strict.tp > 0 and (self.discontinuous.tp > 0 or self.discontinuous.fn == 0)
+    def merit(self) -> float:
+        """What every choice on dev maximises."""
+        return 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
 
     @property
-    def merit(self) -> float:
-        return merit(self.strict, self.discontinuous)
+    def merging(self) -> bool:
+        """Whether the model has found a discontinuous dev entity, or there is none to find."""
+        return self.strict.tp > 0 and (self.discontinuous.tp > 0 or self.discontinuous.fn == 0)
+
+    def __str__(self) -> str:
+        return f"dev F1 {100 * self.strict.f1:5.1f}  discontinuous {100 * self.discontinuous.f1:5.1f}"
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """`dev` is any score with a `merit`, of which more is better, and a `str` for the log."""
+
+    loss: float
+    seconds: float
+    dev: Any
 
 
 @dataclass
 class Progress:
+    """A run ends after epoch `last`, or after `patience` epochs without a better score.
+
+    Overall F1 looks fine for some epochs before a model first merges two segments, so a run that
+    `awaits_merges` does not lose patience until then. A run whose `first` epoch is 0 starts by scoring
+    the weights that it was given.
+    """
+
+    last: int
+    patience: float = float("inf")
+    awaits_merges: bool = False
+    first: int = 1
     epochs: list[Epoch] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, settings: AnySettings, stored: list[dict[str, Any]] | None = None) -> Self:
+        """A recogniser's run, with any epochs that `to_list` gave."""
+        epochs = [
+            Epoch(e["loss"], e["seconds"], DevCounts(Counts(**e["strict"]), Counts(**e["discontinuous"])))
+            for e in stored or ()
+        ]
+        schedule = settings.schedule
+        return cls(schedule.epochs, schedule.patience, not settings.contiguous_only, epochs=epochs)
 
     @property
     def best(self) -> int:
-        """The number, from 1, of the epoch to keep. Of equals the latest, which has learnt most."""
-        return max(range(1, len(self.epochs) + 1), key=lambda number: (self.epochs[number - 1].merit, number))
+        """The number of the epoch to keep. Of equals the latest, which has learnt most."""
+        return max((epoch.dev.merit, number) for number, epoch in enumerate(self.epochs, self.first))[1]
 
-    def finished(self, settings: Settings) -> bool:
-        if len(self.epochs) >= settings.epochs:
+    @property
+    def finished(self) -> bool:
+        if self.first + len(self.epochs) > self.last:
             return True
-        working = [at for at, epoch in enumerate(self.epochs) if epoch.merging or settings.flat]
-        if not working:
-            return False
-        merits = [epoch.merit for epoch in self.epochs]
-        return len(merits) - 1 - max(working[0], merits.index(max(merits))) >= settings.patience
+        working = [at for at, epoch in enumerate(self.epochs) if not self.awaits_merges or epoch.dev.merging]
+        merits = [epoch.dev.merit for epoch in self.epochs]
+        return bool(working) and len(merits) - 1 - max(working[0], merits.index(max(merits))) >= self.patience
 
     def to_list(self) -> list[dict[str, Any]]:
-        return [asdict(epoch) for epoch in self.epochs]
-
-    @classmethod
-    def from_list(cls, epochs: list[dict[str, Any]]) -> Self:
-        return cls(
-            [
-                Epoch(e["loss"], e["seconds"], Counts(**e["strict"]), Counts(**e["discontinuous"]))
-                for e in epochs
-            ]
-        )
+        return [{"loss": e.loss, "seconds": e.seconds, **asdict(e.dev)} for e in self.epochs]

@@ -1,23 +1,24 @@
-"""The entry point for training any model."""
+"""The entry point for training any recogniser."""
 
-import logging
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from disco_ner import config
-from disco_ner.core.corpus import Unannotated
-from disco_ner.core.document import Document
-from disco_ner.core.errors import CrowdedSentenceWarning, DiscoError
-from disco_ner.core.labels import LabelChoice
-from disco_ner.models.base import pick_device
+from disco_ner.core import DiscoError, Document, Sentence, log
+from disco_ner.core.errors import CrowdedSentenceWarning
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.corpus.subsets import Unannotated
+from disco_ner.models.base import Network, pick_device
+from disco_ner.models.baselines.crf import CRF
 from disco_ner.models.build import grown_network, new_network
 from disco_ner.recognizer import Recognizer
+from disco_ner.settings.choosing import for_fine_tuning, resolve
+from disco_ner.settings.presets import DEFAULT_PRESET
+from disco_ner.settings.training import AdamSettings
 from disco_ner.storage.folder import load_model
 from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
@@ -26,9 +27,8 @@ from disco_ner.training.data import prepare
 from disco_ner.training.lbfgs import LBFGS
 from disco_ner.training.learner import Learner
 from disco_ner.training.loop import fit
+from disco_ner.training.progress import Progress
 from disco_ner.training.tuning import Tuner
-
-log = logging.getLogger(__name__)
 
 
 def train(
@@ -54,7 +54,7 @@ def train(
     if init is not None and preset is not None:
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")
     parent, origin = (None, {}) if init is None else load_model(init)
-    chosen = config.for_fine_tuning(parent.settings, settings) if parent else config.resolve(preset, settings)
+    chosen = for_fine_tuning(parent.settings, settings) if parent else resolve(preset, settings)
     where = pick_device(device)
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
@@ -64,30 +64,24 @@ def train(
         torch.manual_seed(seed % 2**63)
         build = partial(grown_network, parent) if parent else new_network
         network = build(data.settings, data.sentences).to(where)
-        tuner = Tuner(network, data.dev, parent)
-        state = (
-            Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network, parent))
-            if checkpoint
-            else None
-        )
+        tuner, progress = Tuner(network, data.dev, parent), Progress.of(network.settings)
+        state = None
+        if checkpoint:
+            state = Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network, parent), resume)
         try:
-            progress = fit(_learner(chosen)(network, data.sentences), tuner, seed, state, resume)
+            fit(_learner(network, data.sentences), lambda: tuner.tune()[1], progress, seed, state)
         except torch.cuda.OutOfMemoryError:
             raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
-        counts = tuner.finish(fixed=settings or ())
-
-    kept = replace(
-        progress.epochs[progress.best - 1], strict=counts["strict"], discontinuous=counts["discontinuous"]
-    )
+        network, kept = tuner.finish(fixed=settings or ())
 
     log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
-    if not kept.merging and not (kept.strict.tp and chosen.flat):
+    if not kept.merging and not (kept.strict.tp and chosen.contiguous_only):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
         log.warning(
             "The model found no %s in dev. Check its labels, or train longer or on more documents.", missed
         )
     history = {
-        "preset": origin.get("preset", preset or config.DEFAULT_PRESET),
+        "preset": origin.get("preset", preset or DEFAULT_PRESET),
         "fine_tuned": parent is not None,
         "seed": seed,
         "documents": len(data.documents),
@@ -100,7 +94,9 @@ def train(
     return Recognizer(network, history)
 
 
-def _learner(settings: config.Settings) -> type[Learner]:
-    if settings.encoder != "features":
-        return Adam
-    return CRFSuite if settings.model == "crf" else LBFGS
+def _learner(network: Network, sentences: Sequence[Sentence]) -> Learner[Network]:
+    if isinstance(settings := network.settings.optimizer, AdamSettings):
+        return Adam(network, sentences, settings, network.settings.schedule.epochs)
+    if isinstance(network, CRF):
+        return CRFSuite(network, sentences, settings)
+    return LBFGS(network, sentences, settings)

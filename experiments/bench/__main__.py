@@ -16,8 +16,8 @@ from typer import Argument, Option
 from disco_ner import Recognizer, train
 from disco_ner.cli import options
 from disco_ner.cli.running import run
-from disco_ner.config import overrides_from
 from disco_ner.display.reports import markdown
+from disco_ner.settings.choosing import overrides_from
 from disco_ner.storage.folder import load_model
 from disco_ner.storage.location import is_model
 from disco_ner.text.layout import Layout
@@ -92,11 +92,11 @@ def _measured(predictor: commands.Predictor, splits: Splits, seconds: float) -> 
     start_up, jobs = predictor.start_up(), os.cpu_count() or 1
     whole = predictor.cost(notes, jobs)
     sentences = [
-        s for document in splits.train for s in Layout(document, network.settings.window).sentences()
+        s for document in splits.train for s in Layout(document, network.settings.text.window).sentences()
     ]
     sample = random.Random(1).sample(sentences, min(len(sentences), max(128, round(pace * seconds / 100))))
     costs = {"tokens_a_second": whole}
-    if network.settings.span_bound is not None:
+    if network.settings.decoding.span_bound is not None:
         costs["exact_tokens_a_second"] = replace(predictor, options=["--set=span_bound=none"]).cost(
             notes, jobs
         )

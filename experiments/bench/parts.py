@@ -17,7 +17,8 @@ from disco_ner import Document, Recognizer, read, write
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.transformer import TransformerEncoder
 from disco_ner.models.base import Network
-from disco_ner.models.neural_two_stage import NeuralTwoStage
+from disco_ner.models.two_stage.neural import NeuralTwoStage
+from disco_ner.settings.training import AdamSettings
 from disco_ner.text.layout import Layout, annotated
 from disco_ner.training.adam import Adam
 from experiments.bench.commands import SENTENCE
@@ -48,7 +49,7 @@ def flop_a_token(network: Network) -> int:
     weights = sum(weight.numel() for layer in layers for weight in layer.parameters())
     if isinstance(network, NeuralTwoStage):
         spans = network.encoder.spans
-        weights += spans.input.numel() + (network.settings.max_segment_length - 1) * spans.recurrent.numel()
+        weights += spans.input.numel() + (network.encoder.longest - 1) * spans.recurrent.numel()
     return 2 * weights
 
 
@@ -63,7 +64,7 @@ def stages(network: Network, documents: Sequence[Document], scratch: Path) -> di
 
     write(documents, scratch / "notes.jsonl")
     notes = step("reading", lambda: list(read(scratch / "notes.jsonl")))
-    layouts = step("text", lambda: [Layout(note, network.settings.window) for note in notes])
+    layouts = step("text", lambda: [Layout(note, network.settings.text.window) for note in notes])
     sentences = step("text", lambda: [sentence for layout in layouts for sentence in layout.sentences()])
     proposed = step("network", lambda: network.propose(sentences))
     found = step("entities", lambda: annotated(layouts, network.choose(proposed)))
@@ -77,5 +78,7 @@ def latency(recognizer: Recognizer) -> float:
 
 def training_rate(network: Network, sentences: Sequence[Sentence]) -> float:
     """Sentences a second, in one more epoch for a copy of the model."""
-    learner = Adam(deepcopy(network).train(), sentences)
+    settings = network.settings
+    assert isinstance(settings.optimizer, AdamSettings)
+    learner = Adam(deepcopy(network).train(), sentences, settings.optimizer, settings.schedule.epochs)
     return len(sentences) / timed(lambda: learner.epoch("Training", random.Random(1)))[0]

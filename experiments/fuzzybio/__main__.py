@@ -15,15 +15,16 @@ from typer import Argument, Option
 from disco_ner import DiscoError, Document, Linker, Recognizer, read, train, train_linker, write
 from disco_ner.cli import options
 from disco_ner.cli.running import run
-from disco_ner.config import overrides_from, resolve
-from disco_ner.core.corpus import hold_out, with_concepts_folded
+from disco_ner.corpus.folding import with_concepts_folded
+from disco_ner.corpus.subsets import hold_out
 from disco_ner.display.reports import markdown
 from disco_ner.evaluation.concepts import concept_scores
 from disco_ner.evaluation.lenient import KINDS, kinds_of, lenient_scores
-from disco_ner.formats.finding import sources_in
+from disco_ner.io.finding import sources_in
 from disco_ner.linking.loading import load_terminology
 from disco_ner.models.base import pick_device
-from disco_ner.training.biosyn import ENCODER
+from disco_ner.settings.choosing import overrides_from, resolve, usable
+from disco_ner.training.train_linker import ENCODER
 from experiments.fuzzybio import tables, units
 from experiments.fuzzybio.tagger import Unit, read_back, tagged
 from experiments.fuzzybio.threshold import THRESHOLDS, best_for_tokens
@@ -62,7 +63,7 @@ class Study:
 
             chosen = {}
             if row == "two-stage-lenient":
-                dev = hold_out(self.some(training), resolve(None, self.settings).dev_share, _SEED)[1]
+                dev = hold_out(self.some(training), resolve(None, self.settings).text.dev_share, _SEED)[1]
                 chosen["threshold"] = best_for_tokens(dev, found(dev, threshold=min(THRESHOLDS)))
             write(found(self.some(test), **chosen), file)
 
@@ -172,7 +173,7 @@ def main(
         linking,
         device,
     )
-    thresholded = "threshold" not in resolve(None, study.settings).unread
+    thresholded = "threshold" in usable(resolve(None, study.settings))
     rows = row or [one for one in tables.ROWS if thresholded or one != "two-stage-lenient"]
     for source, counted in (("all", documents), ("biohd", [read_back(one, "biohd") for one in documents])):
         kinds = Counter(kind for document in counted for kind in kinds_of(document.entities))

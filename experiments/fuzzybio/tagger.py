@@ -12,13 +12,14 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from disco_ner import Document
-from disco_ner.core.atomic import staged
 from disco_ner.core.sentence import Sentence
 from disco_ner.encoders.lstm import SentenceLSTM
-from disco_ner.encoders.transformer import TransformerEncoder, load_pretrained
-from disco_ner.formats.conll import mentions_of, tags_of
+from disco_ner.encoders.transformer import TransformerEncoder
+from disco_ner.formats.corpora.conll import mentions_of, tags_of
+from disco_ner.io.atomic import staged
 from disco_ner.models.base import by_length
 from disco_ner.schemes.tagging import scheme_named
+from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.structures.packing import Packing
 from disco_ner.text.layout import Layout
 
@@ -56,9 +57,8 @@ class Unit:
 
 @torch.no_grad()
 def _encoded(sentences: Sequence[Sentence], name: str, device: torch.device) -> Tensor:
-    pretrained = load_pretrained(name)
-    encoder = TransformerEncoder(pretrained.tables, dropout=0).to(device).eval()
-    encoder.transformer.load_state_dict(pretrained.weights)
+    start = TransformerEncoder.start(settings := TransformerSettings(transformer=name, dropout=0))
+    start.initialise(encoder := TransformerEncoder(settings, start.tables).to(device).eval())
     states: dict[int, Tensor] = {}
     for indices in tqdm(list(by_length(sentences, 1024)), "Encoding", leave=False, disable=None):
         batch = [sentences[index] for index in indices]

@@ -7,8 +7,8 @@ from pathlib import Path
 from sklearn.model_selection import StratifiedKFold
 
 from disco_ner import DiscoError, Document, read
-from disco_ner.core.corpus import annotated_only
-from disco_ner.core.labels import LabelChoice
+from disco_ner.corpus.labels import LabelChoice
+from disco_ner.corpus.subsets import annotated_only
 from disco_ner.text.sentences import sentence_ranges
 from experiments import open_corpora, share_release
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 import pytest
 
 from disco_ner import read, write
-from disco_ner.formats import names
-from disco_ner.formats.reading import READERS
-from disco_ner.formats.writing import WRITERS
+from disco_ner.formats.catalogue import READERS, WRITERS
 from tests.samples import TINY, keys
 
 SETTINGS = [f"--set={key}={value}" for key, value in TINY.items()]
@@ -135,9 +133,18 @@ def test_errors_add_up_to_the_strict_row(cli, model, strange):
     assert "wrong merge" in cli(*arguments).out
 
 
-def test_help_waits_for_no_large_library_and_lists_every_format():
+def test_help_waits_for_no_large_library_and_lists_every_format(cli):
     script = "import sys, disco_ner.cli.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
     assert "typer" in loaded
     assert not {"numpy", "pydantic", "bs4", "torch", "tqdm"} & set(loaded)
-    assert [", ".join(READERS), ", ".join(WRITERS)] == [names.READ, names.WRITTEN]
+    assert all(name in "".join(cli("convert", "--help").out.split()) for name in (*READERS, *WRITERS))
+
+
+def test_inspect_never_imports_torch(files):
+    script = (
+        "import atexit, sys, disco_ner.cli.app as a; atexit.register(lambda: print(*sys.modules)); a.main()"
+    )
+    command = [sys.executable, "-c", script, "inspect", files({"a.txt": "Cough."}), "--set", "dropout=0.1"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert ("documents" in printed, "torch" in printed) == (True, False)

@@ -14,8 +14,8 @@ import torch
 
 from disco_ner import Recognizer, read, write
 from disco_ner.cli.app import main
-from disco_ner.formats import jsonl
-from disco_ner.models.neural_two_stage import NeuralTwoStage
+from disco_ner.formats.corpora import jsonl
+from disco_ner.models.two_stage.neural import NeuralTwoStage
 from tests.samples import TINY, keys
 
 KILLS = int(os.environ.get("DISCO_KILLS", "2"))
@@ -76,7 +76,7 @@ def failing(monkeypatch):
     """Make the writing of JSONL fail after so many documents, once."""
 
     def arrange(error, after):
-        def broken(documents, stream):
+        def broken(documents, stream, notices):
             monkeypatch.undo()
             for _ in zip(range(after), documents, strict=False):
                 stream.write(b"half")

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from disco_ner import DiscoError, Document
-from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.encoders.clusters import cluster_paths
 from disco_ner.encoders.features import Featuriser
 from disco_ner.encoders.vectors import Vectors
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
 from disco_ner.text.layout import Layout
 
 TRAINING = [Sentence(("left", "knee", "pain"), (Mention(((1, 3),), "D"),))]
@@ -16,7 +16,7 @@ TRAINING = [Sentence(("left", "knee", "pain"), (Mention(((1, 3),), "D"),))]
 def features(text, **settings):
     network = new_network(resolve("feature-crf", settings), TRAINING)
     sentence = Layout(Document("00001-000002-ECHO_REPORT", text), 200).sentences()[-1]
-    return list(Featuriser(network.settings, network.tables)(sentence))
+    return list(Featuriser(network.settings.encoder, network.tables)(sentence))
 
 
 def test_the_features_of_a_token(files):

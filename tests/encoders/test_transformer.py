@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from disco_ner import DiscoError, Recognizer, evaluate, train
-from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
 from tests.samples import tiny
 
 TRAINING = [Sentence(("pain",), (Mention(((0, 1),), "D"),))]

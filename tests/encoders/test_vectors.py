@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from disco_ner import DiscoError
-from disco_ner.config import Settings
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.encoders.vectors import load_vectors
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
 
 ROWS = {"the": [1, 0, 0], "pain": [0, 1, 0], "ache": [0, 2, 1], "throb": [0, 2, 1], "rare": [0, 0, 4]}
 GLOVE = "".join(f"{word} {' '.join(map(str, row))}\n" for word, row in ROWS.items()).encode()
@@ -44,13 +44,13 @@ def test_a_file_that_is_not_vectors_is_refused(content, files):
 
 
 def test_a_word_first_seen_at_prediction_gets_its_vector(files):
-    settings = Settings(vectors=str(files({"v.txt": GLOVE}) / "v.txt"))
+    settings = resolve("paper", {"vectors": files({"v.txt": GLOVE}) / "v.txt"})
     network = new_network(settings, [Sentence(("the", "pain"), (Mention(((1, 2),), "D"),))]).eval()
 
     def state(word):
         batch = network.collate([Sentence((word,))], gold=False)
         return network.encoder.words(batch.inputs, batch.packing)
 
-    assert (network.settings.embedding_dim, network.settings.vectors) == (3, "v.txt")
+    assert (network.settings.encoder.embedding_dim, network.settings.encoder.vectors) == (3, "v.txt")
     assert torch.equal(state("Ache"), state("throb"))
     assert not torch.equal(state("ache"), state("unheard"))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from disco_ner import Document, Entity, evaluate, read, write
-from disco_ner.core.corpus import with_concepts_folded
+from disco_ner.corpus.folding import with_concepts_folded
 from disco_ner.evaluation.counts import Counts, Share
 from tests.samples import document
 

@@ -4,7 +4,7 @@ import io
 import tarfile
 from dataclasses import replace
 
-from disco_ner.formats import pipes
+from disco_ner.formats.corpora import pipes
 from experiments.share_release import DEV_REPORTS
 from tests.samples import zipped
 

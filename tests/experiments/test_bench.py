@@ -1,6 +1,6 @@
 from disco_ner import write
-from disco_ner.config import resolve
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
 from disco_ner.storage.folder import load_model
 from experiments.bench import commands, parts
 from tests.samples import random_sentences

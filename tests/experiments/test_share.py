@@ -1,7 +1,7 @@
 import pytest
 
 from disco_ner import DiscoError, read
-from disco_ner.formats import pipes
+from disco_ner.formats.corpora import pipes
 from experiments import share_release
 from tests.experiments import releases
 from tests.experiments.make import make

@@ -112,7 +112,7 @@ def test_named_columns_from_standard_input(cli):
 def test_endless_standard_input_streams(first, line, format, monkeypatch):
     lines = itertools.chain([first + line % b"a"], itertools.repeat(line % (b"b" * 1000)))
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=SimpleNamespace(read=lambda size: next(lines))))
-    monkeypatch.setattr("disco_ner.formats.streams._KEPT_BYTES", 200_000)
+    monkeypatch.setattr("disco_ner.io.streams._KEPT_BYTES", 200_000)
     corpus = read("-", format)
     assert sum(len(document.text) for document in itertools.islice(corpus, 501)) == 500_001
     with pytest.raises(DiscoError, match="read twice"):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from disco_ner import DiscoError, Document, Entity, read, write
-from disco_ner.formats.pipes import LABEL, SLOTS
+from disco_ner.formats.corpora.pipes import LABEL, SLOTS
 from tests.samples import document, keys
 
 

@@ -43,3 +43,10 @@ def test_the_recipes_print_what_the_page_shows(number, capsys):
         pytest.importorskip("medspacy", reason="medspaCy is not installed; .ci/run tries it apart")
     exec(blocks("docs/spacy.md", "python")[number], {})
     assert capsys.readouterr().out == blocks("docs/spacy.md", "text")[number]
+
+
+def test_a_terminology_gives_concepts_that_can_be_stored(model, files):
+    nlp, terms = spacy.blank("en"), files({"terms.tsv": "C1\thip pain\nC2\tknee pain\n"}) / "terms.tsv"
+    nlp.add_pipe("disco_ner", config={"model": str(model), "terminology": str(terms)})
+    (doc,) = DocBin().from_bytes(DocBin(docs=[nlp(TEXT)]).to_bytes()).get_docs(nlp.vocab)
+    assert [group.attrs["concepts"][0]["id"] for group in entities(doc)] == ["C1", "C2"]

@@ -7,9 +7,10 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from disco_ner.config import resolve
 from disco_ner.core.sentence import Mention, Sentence
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
+from disco_ner.settings.flat import changed
 from disco_ner.storage.folder import load_model, save_model
 from tests.samples import random_sentences, tiny
 
@@ -80,11 +81,9 @@ def test_padding_and_batch_order_change_no_prediction(network):
     assert scores(network.predict(sentences)) == pytest.approx(scores(alone), abs=2e-4)
 
 
-def test_the_loss_is_a_sum_over_sentences_and_never_negative(network, monkeypatch):
+def test_the_loss_is_a_sum_over_sentences_and_never_negative(network):
     # The cap on predicted segments is for a whole batch.
-    monkeypatch.setattr(
-        network, "settings", network.settings.model_copy(update={"predicted_segments": False})
-    )
+    network = network.tuned(changed(network.settings, predicted_segments=False))
     losses = [network.loss(network.collate([s], gold=True)).item() for s in SENTENCES]
     assert min(losses) > -1e-3
     assert network.loss(network.collate(SENTENCES, gold=True)).item() == pytest.approx(sum(losses), abs=1e-2)
@@ -94,9 +93,9 @@ def test_the_discontinuous_weight_counts_only_discontinuous_mentions():
     network = new_network(resolve("paper", tiny("paper")), SENTENCES).eval()
 
     def loss(weight, *segments):
-        network.settings = network.settings.model_copy(update={"discontinuous_weight": weight})
+        weighted = network.tuned(changed(network.settings, discontinuous_weight=weight))
         sentence = Sentence(("Hip", "and", "pain"), (Mention(segments, "A"),))
-        return network.loss(network.collate([sentence], gold=True)).item()
+        return weighted.loss(network.collate([sentence], gold=True)).item()
 
     assert loss(3, (0, 1), (2, 3)) > loss(1, (0, 1), (2, 3))
     assert loss(3, (0, 3)) == loss(1, (0, 3))

@@ -11,7 +11,7 @@ import pytest
 from safetensors import safe_open
 
 from disco_ner import Linker, Recognizer, read, train, write
-from disco_ner.config import Settings
+from disco_ner.settings import flat
 from tests.samples import DATA, keys
 
 STORED = DATA / "format-1"
@@ -50,8 +50,8 @@ def test_stored_jsonl_keeps_every_field(tmp_path):
 def test_a_stored_checkpoint_resumes(tmp_path, logged):
     notes, checkpoint = list(read(STORED / "notes.jsonl")), shutil.copy(STORED / "fast.checkpoint", tmp_path)
     with safe_open(checkpoint, "pt") as file:
-        stored = Settings(**json.loads(file.metadata()["run"])["settings"])
-    settings = {name: value for name, value in stored if name not in stored.unread} | {"epochs": 2}
+        stored = flat.composed(json.loads(file.metadata()["run"])["settings"])
+    settings = {name: flat.flattened(stored)[name] for name in flat.read_by(stored)} | {"epochs": 2}
     resumed = train(
         notes[:10], notes[10:], preset="paper", settings=settings, checkpoint=checkpoint, resume=True
     )

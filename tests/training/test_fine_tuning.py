@@ -26,7 +26,7 @@ def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logg
 def test_a_tiny_dev_set_does_not_spoil_the_scores(model, recognizer, notes, logged):
     tuned = train(notes[:5], notes[5:6], init=model, settings=STILL)._network
     parent = recognizer._network
-    assert (tuned.calibration, tuned.settings.threshold) == (parent.calibration, parent.settings.threshold)
+    assert (tuned.calibration, tuned.settings.decoding) == (parent.calibration, parent.settings.decoding)
     assert "so few entities" in logged.text
 
 

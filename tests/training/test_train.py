@@ -5,13 +5,15 @@ import pytest
 import torch
 
 from disco_ner import DiscoError, Document, Recognizer, evaluate, train
-from disco_ner.config import Settings, resolve
 from disco_ner.core.sentence import Sentence
 from disco_ner.evaluation.counts import Counts
 from disco_ner.models.build import new_network
+from disco_ner.settings.choosing import resolve
+from disco_ner.text.layout import Layout
 from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
-from disco_ner.training.progress import Epoch, Progress
+from disco_ner.training.progress import DevCounts, Epoch, Progress
+from disco_ner.training.tuning import Tuner
 from tests.samples import TINY, document, keys, random_sentences, tiny
 
 
@@ -38,7 +40,8 @@ def test_a_seed_repeats_a_run(notes):
 
 @pytest.mark.parametrize("preset", ["paper", "fast", "neural-crf"])
 def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp_path, monkeypatch):
-    options = {"preset": preset, "settings": {"epochs": 3}, "checkpoint": tmp_path / "checkpoint"}
+    settings = {"epochs": 3, "warmup": 0.5 * (preset == "paper")}
+    options = {"preset": preset, "settings": settings, "checkpoint": tmp_path / "checkpoint"}
     save = Checkpoint.save
 
     def save_and_die(*arguments):
@@ -54,7 +57,7 @@ def test_a_resumed_run_ends_at_the_weights_of_an_unbroken_one(preset, notes, tmp
         quick(notes, **options, seed=2, resume=True)
     with pytest.raises(DiscoError, match="another corpus"):
         quick(notes[1:], **options, resume=True)
-    assert same_weights(quick(notes, **options, resume=True), quick(notes, preset, {"epochs": 3}))
+    assert same_weights(quick(notes, **options, resume=True), quick(notes, preset, settings))
 
 
 def test_the_kept_model_has_the_reported_dev_score(notes):
@@ -66,16 +69,18 @@ def test_the_kept_model_has_the_reported_dev_score(notes):
 
 def test_early_stopping_waits_for_the_merger():
     def epoch(right, merged):
-        return Epoch(1.0, 1.0, Counts(right, 100 - right, 100 - right), Counts(merged, 0, 10 - merged))
+        return Epoch(
+            1.0, 1.0, DevCounts(Counts(right, 100 - right, 100 - right), Counts(merged, 0, 10 - merged))
+        )
 
-    progress = Progress([epoch(70, 0), *[epoch(60, 0)] * 5])
-    assert not progress.finished(Settings(patience=2))
+    progress = Progress(25, patience=2, awaits_merges=True, epochs=[epoch(70, 0), *[epoch(60, 0)] * 5])
+    assert not progress.finished
     progress.epochs += [epoch(30, 1), epoch(60, 1)]
-    assert (progress.best, progress.finished(Settings(patience=2))) == (1, False)
+    assert (progress.best, progress.finished) == (1, False)
     progress.epochs += [epoch(68, 3), epoch(60, 1)]
-    assert (progress.best, progress.finished(Settings(patience=2))) == (9, False)
+    assert (progress.best, progress.finished) == (9, False)
     progress.epochs.append(epoch(60, 1))
-    assert progress.finished(Settings(patience=2))
+    assert progress.finished
 
 
 def test_training_first_says_what_the_user_should_know(notes, logged):
@@ -132,9 +137,9 @@ def test_dev_chooses_a_span_bound_that_changes_no_prediction(notes, tmp_path):
     trained = train(notes[:50], notes[50:], preset="paper", settings=TINY | {"epochs": 8}, device="cpu")
     trained.save_pretrained(tmp_path)
     exact, harsh = (Recognizer.from_pretrained(tmp_path, settings={"span_bound": b}) for b in (None, -50))
-    assert trained._network.settings.span_bound is not None
+    assert trained._network.settings.decoding.span_bound is not None
     assert keys(trained.pipe(notes[50:])) == keys(exact.pipe(notes[50:])) != keys(harsh.pipe(notes[50:]))
-    assert quick(notes)._network.settings.span_bound is None  # its dev set is too small to tell
+    assert quick(notes)._network.settings.decoding.span_bound is None  # its dev set is too small to tell
 
 
 def test_unused_weights_become_zero_and_not_denormal():
@@ -144,5 +149,12 @@ def test_unused_weights_become_zero_and_not_denormal():
     )
     unused = network.encoder.words.learnt.weight.detach()[network.tables["words"].index("zebra") + 1]
     unused.fill_(1e-39)
-    Adam(network, sentences * 8).epoch("", random.Random(1))
+    Adam(network, sentences * 8, network.settings.optimizer, 1).epoch("", random.Random(1))
     assert not unused.any()
+
+
+def test_tuning_leaves_the_model_that_it_was_given_as_it_was(recognizer, notes):
+    network = recognizer._network.tuned(resolve("fast", TINY))
+    tuned, counts = Tuner(network, [Layout(note, 200) for note in notes[:30]]).finish(fixed=())
+    assert (network.settings, network.calibration) == (resolve("fast", TINY), None)
+    assert (tuned.settings.decoding.threshold > 0, counts.strict.f1 > 0.9) == (True, True)

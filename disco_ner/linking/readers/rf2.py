@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 
-from disco_ner.core.errors import DiscoError
-from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import Source
+from disco_ner.core import DiscoError
+from disco_ner.io.notices import Notices
+from disco_ner.io.sources import Source
 from disco_ner.linking.terminology import Terminology
 
 NAMES = "description"

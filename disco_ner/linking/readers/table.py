@@ -4,39 +4,19 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from disco_ner.core.errors import DiscoError
-from disco_ner.formats import tables, workbooks
-from disco_ner.formats.notices import Notices
-from disco_ner.formats.sources import Source
-from disco_ner.formats.tables import Row
+from disco_ner.core import DiscoError
+from disco_ner.io import tables, workbooks
+from disco_ner.io.notices import Notices
+from disco_ner.io.sources import Source
+from disco_ner.io.tables import Row
 from disco_ner.linking.terminology import Terminology
 
 SUFFIXES = (".tsv", ".csv", ".tab", ".txt", *workbooks.SUFFIXES)
 
-_ID = (
-    "id",
-    "concept id",
-    "cui",
-    "code",
-    "concept code",
-    "snomed cid",
-    "sctid",
-    "class id",
-    "term id",
-    "identifier",
-)
-_NAME = (
-    *(
-        "preferred name",
-        "preferred term",
-        "preferred label",
-        "name",
-        "names",
-        "concept name",
-        "term",
-    ),
-    *("str", "snomed fsn", "synonym", "synonyms"),
-)
+_CODES = ("cui", "code", "concept code", "snomed cid", "sctid")
+_ID = ("id", "concept id", *_CODES, "class id", "term id", "identifier")
+_PREFERRED = ("preferred name", "preferred term", "preferred label")
+_NAME = (*_PREFERRED, "name", "names", "concept name", "term", "str", "snomed fsn", "synonym", "synonyms")
 _NAME_AT_NEED = ("label", "description", "display", "title", "text", "concept")
 _FURTHER_NAMES = re.compile(r"(?:name|term|synonym)\d+|(?:abbreviation|acronym|alias)(?:e?s|\d*)")
 _TYPE = ("type", "types", "semantic type", "semantic types", "tui", "sty", "category")

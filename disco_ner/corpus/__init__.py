@@ -1,0 +1,1 @@
+"""Changes to many documents at once: choosing them, splitting them, renaming labels and concepts."""

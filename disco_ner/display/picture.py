@@ -1,0 +1,114 @@
+"""A text as HTML, with a bar under each entity's fragments and a dotted line across its gaps.
+
+It needs no script. Captions are drawn by the style sheet, so copying the picture gives only the text.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import pairwise
+from zlib import crc32
+
+from disco_ner.core import Document
+
+COLOURS = ("#0072b2", "#c45500", "#00835f", "#a8498a", "#7a6a00", "#5b4bc4")
+
+STYLE = """
+.disco{white-space:pre-wrap;overflow-wrap:anywhere;font:15px/1.5 system-ui,sans-serif;padding-right:7em}
+.disco b{display:inline-block;vertical-align:top;white-space:pre;font-weight:inherit;margin-bottom:2px}
+.disco b.in{background:linear-gradient(#8883,#8883) 0 0/100% 1.5em no-repeat}
+.disco i{display:block;position:relative;box-sizing:border-box;height:17px;color:var(--c)}
+.disco i.part{border-top:4px solid}
+.disco i.gap{background:linear-gradient(90deg,var(--c) 40%,#0000 0) 0 1px/5px 2px repeat-x}
+.disco i[data-caption]::after{content:attr(data-caption);position:absolute;z-index:1;
+font:10px/12px system-ui,sans-serif}
+"""
+_PAGE_STYLE = """
+body{max-width:62em;margin:1.5em auto;padding:0 1em;font:15px system-ui,sans-serif;color:#111;background:#fff}
+h2{font-size:1em;margin:1.6em 0 .6em;padding-bottom:.2em;border-bottom:1px solid #ccc}
+h2 small{font-weight:normal;color:#666}
+"""
+_BREAKS = re.compile(r"[\r\n]+|[^\S\r\n]+|\S{40}")
+_CAPTION_WIDTH = 0.85  # of a caption's character, in characters of the text
+
+
+@dataclass(frozen=True)
+class Mark:
+    fragments: tuple[tuple[int, int], ...]
+    caption: str
+    tooltip: str
+    colour: str
+
+
+def drawn(document: Document) -> str:
+    """A whole document as HTML, under its id. A label always has the same colour."""
+    marks = [
+        Mark(tuple(e.fragments), e.label, f"{e.text}: {e.caption}", _colour(e.label))
+        for e in document.entities
+    ]
+    count = f"{len(marks):,} {'entity' if len(marks) == 1 else 'entities'}"
+    return f"<h2>{escape(document.id)} <small>{count}</small></h2>\n{picture(document.text, marks)}\n"
+
+
+def _colour(label: str) -> str:
+    return COLOURS[crc32(label.encode(errors="replace")) % len(COLOURS)]
+
+
+def page_opening(title: str, style: str = "") -> str:
+    """All that comes before a page's content. The page may load nothing and run nothing."""
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
+        """<meta http-equiv="Content-Security-Policy" """
+        """content="default-src 'none'; style-src 'unsafe-inline'">\n"""
+        '<meta name="viewport" content="width=device-width">\n'
+        f"<title>{escape(title)}</title>\n<style>{_PAGE_STYLE}{STYLE}{style}</style>\n"
+    )
+
+
+def picture(text: str, marks: Sequence[Mark], start: int = 0, end: int | None = None) -> str:
+    """`text[start:end]`, which holds all the marks. Each word is a box, so lines wrap as text does."""
+    end = len(text) if end is None else end
+    opening: dict[int, list[tuple[int, Mark]]] = defaultdict(list)
+    for lane, mark in _lanes(marks):
+        opening[mark.fragments[0][0]].append((lane, mark))
+    edges = sorted({start, end, *(at for mark in marks for fragment in mark.fragments for at in fragment)})
+    active: dict[int, Mark] = {}
+    pieces = []
+    for left, right in pairwise(edges):
+        active = {lane: m for lane, m in active.items() if m.fragments[-1][1] > left} | dict(opening[left])
+        if not active:
+            pieces.append(escape(text[left:right]))
+            continue
+        breaks = _BREAKS.finditer(text, left, right)
+        cuts = {at for m in breaks for at in (m.span() if m[0][0] in "\r\n" else [m.end()])}
+        for a, b in pairwise(sorted({left, right, *cuts})):
+            pieces.append(text[a:b] if text[a] in "\r\n" else _box(text[a:b], a, active))
+    return f'<div class="disco">{"".join(pieces)}</div>'
+
+
+def _lanes(marks: Sequence[Mark]) -> Iterator[tuple[int, Mark]]:
+    """Each mark in the highest lane that has room for it and its caption."""
+    ends: list[float] = []
+    for mark in sorted(marks, key=lambda mark: mark.fragments):
+        start, end = mark.fragments[0][0], mark.fragments[-1][1]
+        lane = next((lane for lane, taken in enumerate(ends) if taken < start), len(ends))
+        ends[lane : lane + 1] = [max(end, start + _CAPTION_WIDTH * len(mark.caption))]
+        yield lane, mark
+
+
+def _box(word: str, at: int, active: dict[int, Mark]) -> str:
+    bars, inside = [], False
+    for lane in range(max(active) + 1):
+        if (mark := active.get(lane)) is None:
+            bars.append("<i></i>")
+            continue
+        part = any(start <= at < end for start, end in mark.fragments)
+        inside = inside or part
+        caption = f' data-caption="{escape(mark.caption)}"' if at == mark.fragments[0][0] else ""
+        bars.append(
+            f'<i class="{"part" if part else "gap"}" style="--c:{mark.colour}" '
+            f'title="{escape(mark.tooltip)}"{caption}></i>'
+        )
+    return f'<b class="{"in" if inside else "between"}">{escape(word)}{"".join(bars)}</b>'

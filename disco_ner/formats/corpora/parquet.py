@@ -1,0 +1,156 @@
+"""Parquet: a note on each row, with its entities in a nested column as Spark writes them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import chain
+from types import ModuleType
+from typing import IO, Any
+
+from disco_ner.core import DiscoError, Document, Entity, import_extra
+from disco_ner.corpus.subsets import in_groups
+from disco_ner.formats.corpora import jsonl
+from disco_ner.formats.notes.columns import Columns
+from disco_ner.io.notices import Notices
+from disco_ner.io.sources import Source
+from disco_ner.io.tables import Row
+
+SUFFIXES = (".parquet", ".pq")
+_REST = "other_fields"  # as JSON, whatever has no column or does not fit its column's type
+_CONCEPT = {"id": str, "name": str, "score": float, "rank": int, "part": int}
+_SCALARS = (str, int, float, bool, date, datetime, Decimal, bytes)
+_ROWS_READ, _CHARACTERS_WRITTEN = 256, 8_000_000
+
+
+def arrow(module: str = "pyarrow") -> ModuleType:
+    return import_extra(module, "parquet", "Parquet")
+
+
+def entities_type() -> Any:
+    pa = arrow()
+    kinds = {str: pa.string(), float: pa.float64(), int: pa.int32()}
+    concept = pa.struct({name: kinds[kind] for name, kind in _CONCEPT.items()})
+    fields = {"label": pa.string(), "fragments": pa.list_(pa.list_(pa.int32())), "text": pa.string()}
+    return pa.list_(
+        pa.struct(fields | {"score": pa.float64(), "concepts": pa.list_(concept), _REST: pa.string()})
+    )
+
+
+def entity_value(entity: Entity) -> dict[str, Any]:
+    """An entity as a value of `entities_type`."""
+    record = jsonl.entity_record(entity)
+    fits = all(
+        type(value) is _CONCEPT.get(name) for concept in entity.concepts for name, value in concept.items()
+    )
+    own = {
+        name: record.pop(name, None) for name in ("label", "fragments", "text", "score", *["concepts"] * fits)
+    }
+    return own | _rest(record)
+
+
+def _rest(fields: Mapping[str, Any]) -> dict[str, str | None]:
+    return {_REST: json.dumps(fields, default=str) if fields else None}
+
+
+@dataclass(frozen=True)
+class Reader:
+    columns: Columns = field(default_factory=Columns)
+
+    def uses(self, source: Source) -> bool:
+        return source.suffix in SUFFIXES
+
+    recognises = uses
+
+    def read(self, sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
+        for source in sources:
+            rows = rows_of(source)
+            names = next(rows)
+            text, id = self.columns.find(Row(str(source), names))
+            for number, row in enumerate(rows, 1):
+                with notices.one_document(place := f"{source}:{number}"):
+                    values = list(row.values())
+                    notices.add("null texts, taken as empty", place, values[text] is None)
+                    others = {n: v for at, (n, v) in enumerate(row.items()) if at not in (text, id)}
+                    record = _restored(
+                        {f"{n}_column" if n in ("id", "text") else n: v for n, v in others.items()}, place
+                    )
+                    if isinstance(record.get("entities"), list):
+                        record["entities"] = [_restored(entity, place) for entity in record["entities"]]
+                    record["text"] = "" if values[text] is None else values[text]
+                    record["id"] = None if id is None or values[id] is None else str(values[id])
+                    yield jsonl.document_of(record, f"{source.id}:{number}", place, notices)
+
+
+READER = Reader()
+
+
+def rows_of(source: Source) -> Iterator[Any]:
+    """The names of the columns, and then each row."""
+    pa, parquet = arrow(), arrow("pyarrow.parquet")
+    try:
+        with source.seekable() as stream:
+            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            yield file.schema_arrow.names
+            for batch in file.iter_batches(_ROWS_READ):
+                yield from batch.to_pylist()
+    except (pa.ArrowException, OSError, ValueError):
+        raise DiscoError(f"{source}: this is not a whole Parquet file. Write or copy it again.") from None
+
+
+def _restored(value: Any, place: str) -> Any:
+    """A row or entity as JSONL would have it."""
+    if not isinstance(value, dict):
+        return value
+    record = {name: item for name, item in value.items() if item is not None}
+    if isinstance(record.get("concepts"), list):
+        record["concepts"] = [_restored(concept, place) for concept in record["concepts"]]
+    try:
+        return {**json.loads(record.pop(_REST, "{}")), **record}
+    except (TypeError, ValueError):
+        raise DiscoError(
+            f"{place}: {_REST} must hold a JSON object. Correct it, or rename the column."
+        ) from None
+
+
+def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) -> None:
+    """The first documents' plain fields become columns."""
+    pa, groups = arrow(), in_groups(documents, _CHARACTERS_WRITTEN)
+    first = next(groups, [])
+    fixed = {"id": pa.string(), "text": pa.string(), "entities": entities_type(), _REST: pa.string()}
+    samples = {
+        n: v for d in first[::-1] for n, v in d.extra.items() if type(v) in _SCALARS and n not in fixed
+    }
+    types = {
+        n: pa.decimal128(38, 10) if isinstance(v, Decimal) else pa.scalar(v).type
+        for n, v in samples.items()
+        if _small(v)
+    }
+    schema = pa.schema(fixed | types)
+    with arrow("pyarrow.parquet").ParquetWriter(stream, schema) as writer:
+        for group in chain([first], groups):
+            rows = []
+            for document in group:
+                fields = document.extra
+                own = {
+                    n: fields[n]
+                    for n in types
+                    if type(fields.get(n)) is type(samples[n]) and _small(fields[n])
+                }
+                entities = (
+                    [entity_value(entity) for entity in document.entities] if document.annotated else None
+                )
+                rest = _rest({name: value for name, value in fields.items() if name not in own})
+                rows.append({"id": document.id, "text": document.text, "entities": entities, **own, **rest})
+            try:
+                writer.write_table(pa.Table.from_pylist(rows, schema))
+            except (UnicodeError, pa.ArrowException, OverflowError):
+                raise DiscoError(
+                    f"A document from {group[0].id} to {group[-1].id} has broken Unicode, or a "
+                    "number that Parquet cannot hold. Write JSONL."
+                ) from None
+
+
+def _small(value: object) -> bool:
+    return not isinstance(value, int) or abs(value) < 2**63

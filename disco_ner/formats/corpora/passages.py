@@ -1,0 +1,55 @@
+"""A document that comes as passages at offsets, as in BioC and BigBio."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from disco_ner.core import DiscoError, Document, Entity, limits
+from disco_ner.formats.corpora.offsets import Annotation, document_from
+from disco_ner.io.notices import Notices
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Its annotations count from the start of the document, as its own offset does."""
+
+    offset: int
+    text: str
+    annotations: Sequence[Annotation] = ()
+
+
+def joined(
+    id: str,
+    passages: Sequence[Passage],
+    annotations: Sequence[Annotation],
+    place: str,
+    notices: Notices,
+    extra: Mapping[str, Any],
+) -> Document:
+    """Each passage lies at its offset, with line breaks between. One that has no room there lies later."""
+    pieces: list[str] = []
+    placed, length = list(annotations), 0
+    for passage in sorted(passages, key=lambda passage: passage.offset):
+        if not 0 <= passage.offset <= limits.CHARACTERS:
+            raise DiscoError(
+                f"{place}: a passage's offset must be from 0 to {limits.CHARACTERS:,}. Correct it."
+            )
+        start = passage.offset if passage.offset >= length else length + 1
+        notices.add("passages that overlap an earlier one, moved after it", place, start != passage.offset)
+        pieces += ["\n" * (start - length), passage.text]
+        length, room = start + len(passage.text), len(passage.text.encode(errors="replace"))
+        # A passage's own annotations are counted within it, since offsets in bytes start afresh at each.
+        own = []
+        for annotation in passage.annotations:
+            entity = _moved(annotation.entity, -passage.offset)
+            if all(a >= 0 and b <= room for a, b in entity.fragments):
+                own.append(replace(annotation, entity=entity))
+            else:
+                placed.append(annotation)
+        settled = document_from(id, passage.text, own, notices).entities
+        placed += (Annotation(place, _moved(entity, start), entity.text) for entity in settled)
+    return document_from(id, "".join(pieces), placed, notices, extra=extra)
+
+
+def _moved(entity: Entity, by: int) -> Entity:
+    return replace(entity, fragments=[(start + by, end + by) for start, end in entity.fragments])

@@ -1,0 +1,1 @@
+"""Formats that are written for people and spreadsheets, and never read back."""

@@ -1,0 +1,1 @@
+"""Formats that hold bare notes: plain text and tables."""

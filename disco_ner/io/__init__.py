@@ -1,0 +1,1 @@
+"""Bytes in and out: files and archives, the rows and records in them, safe writing, and workers."""

@@ -1,0 +1,97 @@
+"""Writing a file or folder so that a failure, or a kill at any moment, leaves the old one or the new."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from glob import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from disco_ner.core import DiscoError
+
+_DRAFT, _INCOMING = ".draft", ".incoming"
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """Give a path to build a file or folder at, and move it to `target` if the block succeeds.
+
+    A folder's entries join those that `target` already has, replacing any of the same name. They arrive
+    together in a hidden folder, where `current` finds any that a kill has kept from moving on.
+    """
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    tidy(target)
+    home = _home(target)
+    with TemporaryDirectory(dir=home, prefix=f".{target.name}.", suffix=_DRAFT) as scratch:
+        draft = Path(scratch, target.name)
+        yield draft
+        for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            # Or a power cut could leave an empty file in the old one's place.
+            with file.open("r+b") as stream:
+                os.fsync(stream.fileno())
+        if home == target:
+            draft.rename(target / _INCOMING)
+            _settle(target)
+        else:
+            _replace(draft, target)
+
+
+def current(folder: Path, name: str) -> Path:
+    """Where the latest whole version of a folder has this entry."""
+    return waiting if (waiting := folder / _INCOMING / name).exists() else folder / name
+
+
+def is_unsettled(folder: Path) -> bool:
+    return (folder / _INCOMING).is_dir()
+
+
+def tidy(target: Path) -> None:
+    """Delete what killed runs left half-written, and move into place what they had finished."""
+    target = target.resolve()
+    _settle(target)
+    for draft in _home(target).glob(f".{escape(target.name)}.{'?' * 8}{_DRAFT}"):
+        shutil.rmtree(draft)
+
+
+def _home(target: Path) -> Path:
+    return target if target.is_dir() else target.parent  # a folder may be a mount of its own
+
+
+def _settle(folder: Path) -> None:
+    if is_unsettled(folder):
+        incoming = folder / _INCOMING
+        for entry in list(incoming.iterdir()):
+            _replace(entry, folder / entry.name)
+        incoming.rmdir()
+
+
+def _replace(new: Path, old: Path) -> None:
+    if old.exists():
+        shutil.copymode(old, new)  # notes that were private stay so
+    new.replace(old)
+
+
+@contextmanager
+def output_stream(target: Path | None) -> Iterator[IO[bytes]]:
+    """A file that appears once it is whole, or else standard output."""
+    if target is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif target.is_dir():
+        raise DiscoError(f"{target} is a folder. Name a file, such as {target / 'out.jsonl'}.")
+    elif is_stream(target):
+        with target.open("wb") as stream:
+            yield stream
+    else:
+        with staged(target) as draft, draft.open("wb") as stream:
+            yield stream
+
+
+def is_stream(target: str | Path) -> bool:
+    """Whether this is `-`, a device or a named pipe, which must not be replaced."""
+    path = Path(target)
+    return str(target) == "-" or (path.exists() and not path.is_file() and not path.is_dir())

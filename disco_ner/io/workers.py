@@ -1,0 +1,55 @@
+"""Mapping a function over a stream on several processes, in order and with bounded memory."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from threading import Thread
+from typing import Any
+
+from disco_ner.core import DiscoError
+
+_work: Callable[[Any], Any]
+"""In a worker, the function. It holds a model, so it is sent once and not with each item."""
+
+
+def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Iterator[Any]:
+    """`map(work, items)`. Unlike the executor's own, it takes only one item ahead for each process."""
+    # A forked process shares the weights and starts at once, but only Linux forks safely.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    busy: deque[Future[Any]] = deque()
+    try:
+        with ProcessPoolExecutor(jobs, context, _start, (work,)) as pool:
+            for item in items:
+                done = [busy.popleft().result()] if len(busy) == jobs else []
+                busy.append(pool.submit(_do, item))
+                yield from done
+            yield from (future.result() for future in busy)
+    except BrokenExecutor:
+        raise DiscoError("A worker process died, perhaps for lack of memory. Lower --jobs.") from None
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+
+
+def _end_with(parent: Any) -> None:
+    """Or a worker would outlive a parent that is killed."""
+    parent.join()
+    os._exit(1)
+
+
+def _do(item: Any) -> Any:
+    """Ctrl-C ends the item at once. An idle worker ignores it, since it is the parent's to report."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return _work(item)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,70 @@
+"""Steps run one after another. The command line, spaCy and Spark all predict through this."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from disco_ner.core import DiscoError, Document
+from disco_ner.formats.reading import Corpus
+from disco_ner.formats.writing import write
+from disco_ner.io.atomic import is_stream
+from disco_ner.io.journal import Journal, digest
+from disco_ner.step import Step
+
+
+class Pipeline(Step):
+    """Such as `Pipeline(recognizer, linker)`. A step that is None is left out."""
+
+    def __init__(self, *steps: Step | None) -> None:
+        self._steps = [step for step in steps if step is not None]
+        if not self._steps or not all(isinstance(step, Step) for step in self._steps):
+            raise DiscoError("A Pipeline takes its steps one by one, as in Pipeline(recognizer, linker).")
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of all that decides the results: the steps' weights, names and options."""
+        return digest(ascii(self._identity()))
+
+    def write(
+        self,
+        documents: Iterable[Document | str] | Document,
+        path: str | Path,
+        format: str | None = None,
+        *,
+        jobs: int = 1,
+        resume: bool = False,
+    ) -> None:
+        """Annotate the documents and write them, as `disco_ner.write` does.
+
+        Until the output is whole, a journal beside it holds what has been found. After a failure or a
+        kill, the same call with `resume` runs the steps only on the rest.
+        """
+        if isinstance(documents, Corpus):
+            documents.guard_against(path)
+        if not is_stream(path):
+            with Journal(Path(path), self.fingerprint, resume) as journal:
+                write(journal.through(partial(self.pipe, jobs=jobs), self._accepted(documents)), path, format)
+        elif resume:
+            raise DiscoError("--resume goes on with a run that writes to a file or folder. Name it with -o.")
+        else:
+            write(self.pipe(documents, jobs=jobs), path, format)
+
+    def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
+        for step in self._steps:
+            documents = step._annotate(documents, tally)
+        return documents
+
+    def _identity(self) -> object:
+        return [step._identity() for step in self._steps]
+
+    def _on_gpu(self) -> bool:
+        return any(step._on_gpu() for step in self._steps)
+
+    def _accepted(self, documents: Any) -> Iterator[Document]:
+        return self._steps[0]._accepted(documents)
+
+    def _report(self, tally: Counter[str]) -> None:
+        for step in self._steps:
+            step._report(tally)
