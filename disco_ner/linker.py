@@ -1,4 +1,4 @@
-"""Entities in, entities with concepts out."""
+"""The public `Linker`, which gives entities their concepts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,11 +25,14 @@ Concepts = list[dict[str, Any]]
 
 
 class Linker(Step):
-    """Get one from `Linker.from_terminology`, `train_linker` or `Linker.from_pretrained`.
+    """Gives entities their concepts from a terminology.
 
-    It gives a mention its `top_k` concepts, of those that score `threshold` or more and have one of the
-    semantic `types`. With `split`, a mention such as "hip and knee pain" may get them for each of its parts.
-    `pipe` takes documents, and replaces any concepts of their entities.
+    Get one from `Linker.from_terminology`, `train_linker` or `Linker.from_pretrained`. `pipe` takes
+    documents, and replaces any concepts of their entities.
+
+    A mention gets its `top_k` best concepts, of those that score `threshold` or more and have one of the
+    semantic `types`. With `split`, a mention such as "hip and knee pain" may get them for each of its
+    parts.
     """
 
     def __init__(
@@ -65,6 +68,7 @@ class Linker(Step):
 
     @classmethod
     def from_pretrained(cls, path: str | Path, *, device: str = "auto", **options: Any) -> Self:
+        """Load a linker that `save_pretrained` wrote. Options are not saved, so give them again here."""
         return cls(*load_linker(Path(path), device), **options)
 
     def with_options(self, **options: Any) -> Self:

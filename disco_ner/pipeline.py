@@ -15,7 +15,10 @@ from disco_ner.step import Step
 
 
 class Pipeline(Step):
-    """Such as `Pipeline(recognizer, linker)`. A step that is None is left out."""
+    """Runs steps in turn over documents, as in `Pipeline(recognizer, linker)`. A None is left out.
+
+    `pipe` yields the results, and `write` writes them in a run that can be resumed.
+    """
 
     def __init__(self, *steps: Step | None) -> None:
         self._steps = [step for step in steps if step is not None]

@@ -1,4 +1,4 @@
-"""Text in, entities out."""
+"""The public `Recognizer`, which finds the entities in a text."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ from disco_ner.text.layout import Layout, annotated
 
 
 class Recognizer(Step):
-    """A trained model. Get one from `train` or `Recognizer.from_pretrained`.
+    """A trained model that finds entities. Get one from `train` or `Recognizer.from_pretrained`.
 
     `pipe` takes documents or strings, and replaces any entities with the model's.
     """
@@ -64,7 +64,7 @@ class Recognizer(Step):
         return list(document.entities)
 
     def _accepted(self, documents: Any) -> Iterator[Document]:
-        """A bare string gets its position, from 1, as its id."""
+        """Documents or strings, as documents. A string gets its position, from 1, as its id."""
         if getattr(documents, "ndim", 1) > 1:  # a loop over a DataFrame gives its columns' names
             raise DiscoError('pipe takes the texts of a table, such as frame["text"], and not the table.')
         items = [documents] if isinstance(documents, str | Document) else documents
@@ -77,7 +77,10 @@ class Recognizer(Step):
             yield from annotated(layouts, network.predict([s for one in layouts for s in one.sentences()]))
 
     def _identity(self) -> object:
-        """Settings at their defaults are left out, so that a later release's new ones change nothing."""
+        """The settings, labels, calibration and checksums of the weights.
+
+        Settings at their defaults are left out, so that a later release's new ones do not change this.
+        """
         network, weights = self._network, stored_names(self._network.state_dict())
         settings = sorted(flat.flattened(network.settings).items() - flat.defaults().items())
         checksums = [crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)]

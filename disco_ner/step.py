@@ -17,8 +17,8 @@ CHARACTERS_AT_ONCE = {"cpu": 100_000, "cuda": 2_000_000}
 class Step(ABC):
     """Takes documents, and yields each with its entities changed: a recogniser, a linker, or a pipeline.
 
-    A subclass gives `_annotate` and `_identity`. Its `tally` holds whatever it wants to `_report` at the
-    end, so that a run reports once however many processes shared it.
+    A subclass gives `_annotate`, `_identity` and `_on_gpu`. `_annotate` may count things in its `tally`.
+    The tallies of all processes are added up and passed to `_report`, so that a run reports only once.
     """
 
     def pipe(self, documents: Iterable[Document | str] | Document, *, jobs: int = 1) -> Iterator[Document]:
@@ -35,7 +35,7 @@ class Step(ABC):
 
     @abstractmethod
     def _identity(self) -> object:
-        """All that decides the step's results, as plain values. A run is resumed only by the same."""
+        """All that decides the step's results, as plain values. A run resumes only if this is unchanged."""
 
     @abstractmethod
     def _on_gpu(self) -> bool: ...

@@ -13,7 +13,7 @@ from disco_ner.cli.options import with_reading_options
 from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
 
-# A decorated traceback would print local variables, and so clinical text.
+# Typer's own tracebacks would print local variables, and so clinical text.
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )

@@ -15,7 +15,10 @@ from disco_ner.core import DiscoError, Document, log
 
 @contextmanager
 def bad_documents(choice: str) -> Iterator[Callable[[DiscoError], None] | None]:
-    """What `--on-error` means for `read`. A block that skipped any ends the command with its own status."""
+    """Give the `on_error` that `--on-error` asks `read` for.
+
+    If any document was skipped, the command exits with the status for that once the block ends.
+    """
     skipped = 0
 
     def skip(error: DiscoError) -> None:
@@ -42,6 +45,7 @@ def read_all(
 
 
 def _with_distinct_inputs(corpora: Sequence[tuple[str, Iterable[Document]]]) -> Iterator[Document]:
+    """The documents of all the inputs. An id that an earlier input used gets its input's path before it."""
     homes: dict[str, str] = {}
     renamed = 0
     for name, corpus in corpora:
@@ -64,7 +68,7 @@ def _qualified(input: str, id: str) -> str:
 
 
 def check_output(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """An output may not replace an input, nor lie in an input folder, where the next run would read it."""
+    """Refuse an output that would replace an input, or lie in an input folder for the next run to read."""
     for path in filter(None, inputs):
         if (
             output is not None

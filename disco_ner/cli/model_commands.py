@@ -125,7 +125,7 @@ def embeddings(
         raise DiscoError(f"{output} is a folder. Name a file, such as {output / 'vectors.bin'}.")
     notes = read_all(inputs, reading, output)
     layouts = (Layout(note, _LONGEST_SENTENCE) for note in notes)
-    # Interned, a token costs only a pointer.
+    # Interning keeps one copy of each word, so that a token costs only a pointer.
     sentences = [[sys.intern(w.lower()) for w in s.words] for layout in layouts for s in layout.sentences()]
     log.info("Training on %s tokens.", f"{sum(map(len, sentences)):,}")
     vectors = train_vectors(

@@ -85,7 +85,10 @@ class Reading:
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer has no groups of options, so it is shown those of `Reading` in place of `reading`."""
+    """Give a command the options of `Reading`, which it receives as its one parameter `reading`.
+
+    Typer has no groups of options, so it is shown a signature with the options spread out.
+    """
     own, added = signature(command).parameters, signature(Reading).parameters
     if "reading" not in own:
         return command

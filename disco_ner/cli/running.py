@@ -47,7 +47,11 @@ def run(command: Callable[[], object]) -> None:
 
 
 def in_one_line(command: Callable[..., object]) -> Callable[..., None]:
-    """Each command is wrapped too, since Typer would end in silence on Ctrl-C or a closed pipe."""
+    """Wrap a command so that any expected failure prints one line, and exits with the right status.
+
+    Each command is wrapped as well as the whole app, since Typer would end in silence on Ctrl-C or a closed
+    pipe.
+    """
 
     @wraps(command)
     def wrapped(**arguments: Any) -> None:
@@ -81,6 +85,6 @@ def stop(line: str, status: int) -> NoReturn:
 
 
 def _abandon_standard_output() -> None:
-    """Or Python would fail again in flushing it at exit."""
+    """Discard what is left to print, or Python would fail again when it flushes standard output at exit."""
     if sys.stdout is sys.__stdout__:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -6,7 +6,10 @@ from typing import Any
 
 
 def id_of(concept: Mapping[str, Any]) -> str:
-    """Its id as it is spelt, or "" if it has no one id. Data frames write a missing id as null or NaN."""
+    """A concept's id as it is spelt, or "" if it is missing or not a single string or number.
+
+    Data frames write a missing id as null or NaN.
+    """
     id = concept.get("id")
     if isinstance(id, bool | list | tuple | dict | None) or (isinstance(id, float) and math.isnan(id)):
         return ""

@@ -53,7 +53,7 @@ class Entity:
 
     @property
     def chosen_concepts(self) -> list[Mapping[str, Any]]:
-        """Its concepts that have an id, less a linker's runners-up."""
+        """The concepts that count: those with an id, and of a linker's ranked ones only the best."""
         best = min((rank for rank in map(rank_of, self.concepts) if rank is not None), default=None)
         return [concept for concept in self.concepts if id_of(concept) and rank_of(concept) in (None, best)]
 
@@ -115,13 +115,13 @@ class Document:
 
     def _repr_html_(self) -> str:
         """What Jupyter shows."""
-        from disco_ner.display.picture import STYLE, drawn  # the one upward import: Jupyter asks the type
+        from disco_ner.display.picture import STYLE, drawn  # the one import from a higher layer
 
         return f"<style>{STYLE}</style>{drawn(self)}"
 
 
 def each_document(given: Iterable[Document] | Document) -> Iterator[Document]:
-    """What a caller passed as documents, checked as it is read."""
+    """Iterate over what a caller passed as documents, which may be just one, and refuse anything else."""
     for item in [given] if isinstance(given, Document | str | PathLike) else given:
         if not isinstance(item, Document):
             raise DiscoError(

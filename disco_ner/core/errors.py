@@ -23,13 +23,13 @@ class CrowdedSentenceWarning(UserWarning):
 
 
 def warn_of_crowding() -> None:
-    """Python shows this once, however many sentences raise it."""
+    """Warn that a sentence passed `max_candidates`. Python shows this once, however often it happens."""
     message = "A sentence had so many segments that not every combination was tried (setting max_candidates)."
     warnings.warn(message, CrowdedSentenceWarning, stacklevel=1)
 
 
 def import_extra(module: str, extra: str, need: str) -> ModuleType:
-    """A library that only an optional extra installs. `need` names what wants it."""
+    """Import an optional library, or tell the user which extra to install. `need` names what wants it."""
     try:
         return import_module(module)
     except ImportError:

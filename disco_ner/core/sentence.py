@@ -10,9 +10,9 @@ Segment = tuple[int, int]
 
 @dataclass(frozen=True, order=True)
 class Mention:
-    """A labelled series of segments, in order, with at least one token between neighbours.
+    """An entity counted in tokens: a label and its segments, in order, with a gap between each two.
 
-    `evidence` is the probabilities that a model has for it, from which calibration makes its `score`.
+    `evidence` is the model's raw probabilities for it, which calibration turns into its `score`.
     """
 
     segments: tuple[Segment, ...]
@@ -23,7 +23,10 @@ class Mention:
 
 @dataclass(frozen=True)
 class Sentence:
-    """`attached` numbers the words that have no space before them."""
+    """The words that a model reads, and in training their gold mentions.
+
+    `attached` holds the indices of the words that have no space before them.
+    """
 
     words: tuple[str, ...]
     mentions: tuple[Mention, ...] = ()
@@ -33,10 +36,10 @@ class Sentence:
 
 
 def reach(segments: int, size: int, budget: int) -> int:
-    """How many of the segments that follow it a segment may be joined to, in a candidate of `size`.
+    """How many of its followers a segment may be joined to, so that a sentence's candidates fit a budget.
 
-    A sentence's candidates grow as a power of its segments. Where they would pass `budget`, only
-    near neighbours are combined.
+    The sentence has `segments` segments, and a candidate has `size` of them. If all such combinations would
+    pass `budget`, only near neighbours are combined.
     """
     if size == 1 or comb(segments, size) <= budget:
         return segments
@@ -44,7 +47,10 @@ def reach(segments: int, size: int, budget: int) -> int:
 
 
 def half_overlapping(first: int, last: int, size: int) -> Iterator[tuple[Segment, Segment]]:
-    """Windows of `size` over a range, each with its core. The cores part the range between them."""
+    """Cut a range into windows of `size` that overlap by half, and yield each with its core.
+
+    A core is the middle of a window, where there is context on both sides. Every position is in one core.
+    """
     start = core_start = first
     while start + size < last:
         core_end = start + (size + size // 2) // 2

@@ -9,8 +9,10 @@ from disco_ner.core import Document, Entity, id_of, rank_of
 
 
 def with_concepts_folded(documents: Iterable[Document], folds: Mapping[str, str]) -> Iterator[Document]:
-    """The documents with the listed concept ids replaced. A replaced concept loses its name, and of those
-    that become one, the best ranked stays.
+    """The documents with each concept id replaced by what `folds` gives for it, if anything.
+
+    A replaced concept loses its name. Where several of an entity's concepts become one, the best ranked
+    stays.
     """
 
     def folded(entity: Entity) -> Entity:

@@ -1,4 +1,4 @@
-"""What --labels means."""
+"""Keeping and renaming labels, as the option --labels asks."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -33,11 +33,14 @@ class LabelChoice:
         return cls(names, keep_others)
 
     def for_predictions(self) -> Self:
-        """A model may have been trained on the new names, or on the old."""
+        """The same choice for a model's output, which may use either the old names or the new."""
         return replace(self, names={new: new for new in self.names.values()} | dict(self.names))
 
     def apply(self, documents: Iterable[Document], *, check: bool = True) -> Iterator[Document]:
-        """With `check`, a named label that no document has is an error, raised after the last one."""
+        """The documents with their labels chosen and renamed.
+
+        With `check`, a named label that no document has is an error, raised after the last document.
+        """
         documents = each_document(documents)
         if not self.names:
             yield from documents

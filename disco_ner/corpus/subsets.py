@@ -78,7 +78,10 @@ def hold_out(documents: Sequence[Document], share: float, seed: int) -> list[lis
 
 
 def in_groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    """Groups of about so many characters, in order. Even an empty document takes some room."""
+    """Group documents, in order, into lists of about so many characters.
+
+    A short document counts as `_LEAST_ROOM` characters, so that a run of empty ones still fills a group.
+    """
     group: list[Document] = []
     size = 0
     for document in documents:

@@ -10,7 +10,7 @@ _WIDTH, _HEIGHT, _LEFT, _TOP = 300, 180, 50, 30
 
 
 def curves(epochs: Sequence[Mapping[str, Any]], best: int) -> str:
-    """`epochs` is the list in a model's record of training."""
+    """Plot each epoch's loss and dev F1. `epochs` is the list in a model's record of training."""
     losses = [epoch["loss"] for epoch in epochs]
     scores = {
         title: [100 * Counts(**epoch[row]).f1 for epoch in epochs]

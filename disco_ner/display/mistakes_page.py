@@ -70,7 +70,7 @@ def _judged(gold: Document, predicted: Document) -> list[Judged]:
 
 
 def _passages(text: str, judged: Sequence[Judged]) -> list[tuple[int, int, list[Judged]]]:
-    """The sentences that hold marks. Those that a mark joins are one passage."""
+    """The start, end and marks of each passage: a sentence with marks, or several that a mark spans."""
     sentences = sentence_ranges(text)
     passages: list[tuple[int, int, list[Judged]]] = []
     for one in judged:

@@ -36,6 +36,8 @@ _CAPTION_WIDTH = 0.85  # of a caption's character, in characters of the text
 
 @dataclass(frozen=True)
 class Mark:
+    """One entity to draw."""
+
     fragments: tuple[tuple[int, int], ...]
     caption: str
     tooltip: str
@@ -68,7 +70,7 @@ def page_opening(title: str, style: str = "") -> str:
 
 
 def picture(text: str, marks: Sequence[Mark], start: int = 0, end: int | None = None) -> str:
-    """`text[start:end]`, which holds all the marks. Each word is a box, so lines wrap as text does."""
+    """Draw `text[start:end]`, which holds all the marks. Each word is a box, so lines wrap as text does."""
     end = len(text) if end is None else end
     opening: dict[int, list[tuple[int, Mark]]] = defaultdict(list)
     for lane, mark in _lanes(marks):
@@ -89,7 +91,7 @@ def picture(text: str, marks: Sequence[Mark], start: int = 0, end: int | None = 
 
 
 def _lanes(marks: Sequence[Mark]) -> Iterator[tuple[int, Mark]]:
-    """Each mark in the highest lane that has room for it and its caption."""
+    """Give each mark a lane, or row under the text: the highest that has room for it and its caption."""
     ends: list[float] = []
     for mark in sorted(marks, key=lambda mark: mark.fragments):
         start, end = mark.fragments[0][0], mark.fragments[-1][1]

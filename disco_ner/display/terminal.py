@@ -48,7 +48,7 @@ def render(document: Document, width: int) -> Iterator[Text]:
 
 
 def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], number: int) -> Text:
-    """An entity that is spread over several lines has its number on each of its rows."""
+    """Draw an entity's part of one line. One that spreads over several lines has its number on each row."""
     colour = _COLOURS[(number - 1) % len(_COLOURS)]
     start, end = line
     at = max(start, entity.start)

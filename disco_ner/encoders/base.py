@@ -18,18 +18,21 @@ Inputs = Mapping[str, Tensor]
 
 
 RowKeys = Sequence[tuple[str | None, str]]
-"""For each row of a weight, its label, if it has one, and what else it stands for."""
+"""What each row of a weight matrix stands for: a label or None, and a name such as a word or a tag."""
 
 
 class Keyed(ABC):
-    """A module with weights whose rows stand for entries of the tables. Fine-tuning moves such rows."""
+    """A module whose weights have a row for each word or label.
+
+    Fine-tuning changes those lists, and uses the keys to move each trained row to its new place.
+    """
 
     @abstractmethod
     def own_row_keys(self) -> Mapping[str, RowKeys]: ...
 
 
 def numbered(*lists: Sequence[str]) -> dict[str, int]:
-    """Rows from 1. Row 0 is for whatever is not listed."""
+    """Give each item a row number, from 1. Row 0 is for whatever is not listed."""
     return {item: row for row, item in enumerate((item for items in lists for item in items), 1)}
 
 
@@ -43,10 +46,10 @@ def linear_keys(layer: str, keys: RowKeys) -> dict[str, RowKeys]:
 
 @dataclass(frozen=True)
 class Start:
-    """What an untrained encoder is made from.
+    """All that is needed to make an untrained encoder.
 
-    `settings` are those to store, which keep only the names of any files that were read. `initialise` gives
-    the encoder, once it is made, any weights that it does not start at random.
+    `settings` are the ones to store with the model, in which a file's path is cut down to its name.
+    `initialise` is called on the new encoder, to load any weights that do not start at random.
     """
 
     settings: EncoderSettings
@@ -55,9 +58,9 @@ class Start:
 
 
 class Encoder(nn.Module, ABC):
-    """Gives each token a state of `width` numbers. It is made by `Encoder(settings, tables)`.
+    """Gives each token a state: a vector of `width` numbers. It is made by `Encoder(settings, tables)`.
 
-    An encoder with a `learning_rate` trains at that, and not at the optimiser's.
+    An encoder that sets `learning_rate` trains at that rate, and not at the optimiser's.
     """
 
     width: int
@@ -75,8 +78,8 @@ class Encoder(nn.Module, ABC):
 
     @abstractmethod
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:
-        """The tensors that `forward` needs, on the host."""
+        """Turn sentences into the tensors that `forward` needs, on the CPU."""
 
     @abstractmethod
     def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
-        """[N, width]: a state for each packed token."""
+        """A state for each of the batch's N tokens, laid end to end: [N, width]."""

@@ -23,6 +23,8 @@ _REACH = 3  # of the window, the n-grams and the affixes
 
 
 class Featuriser:
+    """Names the features of each token of a sentence."""
+
     def __init__(self, settings: FeatureSettings, tables: Tables) -> None:
         self._analyse = analyser(settings.tagger)
         self._paths = dict(zip(tables["cluster_words"], tables["cluster_paths"], strict=True))
@@ -89,7 +91,7 @@ def _tables(settings: FeatureSettings, sentences: Sequence[Sentence]) -> Tables:
 
 
 class FeatureEncoder(Encoder):
-    """A token's state is the sum of its features' weights, so it is already a row of scores."""
+    """The encoder of the feature models. A token's state, the sum of its features' weights, is its scores."""
 
     def __init__(self, settings: FeatureSettings, tables: Tables, width: int) -> None:
         super().__init__()

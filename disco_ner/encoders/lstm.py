@@ -1,4 +1,7 @@
-"""Bidirectional LSTMs over sentences, over every short span, and over chosen series of items."""
+"""Bidirectional LSTMs: over sentences, over every short span, and over chosen sequences of items.
+
+Shapes: N tokens, S items, C sequences, c the longest span, D the input size and H the hidden size.
+"""
 
 from collections.abc import Iterable
 
@@ -9,14 +12,15 @@ from disco_ner.structures.packing import Packing
 
 
 def tanh(values: Tensor) -> Tensor:
-    """On AMD processors torch's own is about five times as slow as this."""
+    """tanh by way of sigmoid, since on AMD processors torch's own is about five times as slow."""
     return 2 * (2 * values).sigmoid() - 1
 
 
 class SentenceLSTM(nn.Module):
-    """Two one-way LSTMs with the padding always last, where it can affect no token.
+    """A biLSTM over a batch of sentences.
 
-    On a CPU this is several times as fast as one `nn.LSTM` over a packed sequence.
+    It is two one-way LSTMs with the padding always last, where it can affect no token. On a CPU this is
+    several times as fast as one `nn.LSTM` over a packed sequence.
     """
 
     def __init__(self, inputs: int, hidden: int) -> None:
@@ -34,7 +38,10 @@ class SentenceLSTM(nn.Module):
 
 
 class RunLSTM(nn.Module):
-    """A biLSTM for many short runs over the same items, which projects each item only once."""
+    """A biLSTM for many short sequences, or runs, that are drawn from the same items.
+
+    An item is in many runs, so its input projection is computed once and shared.
+    """
 
     def __init__(self, inputs: int, hidden: int) -> None:
         super().__init__()
@@ -44,7 +51,7 @@ class RunLSTM(nn.Module):
         self.bias = nn.Parameter(torch.zeros(2, 1, 4 * hidden))
 
     def project(self, items: Tensor) -> Tensor:
-        """[S, D] to [2, S, 4H], one slice a direction."""
+        """Each item's input to the four gates, in each direction: [S, D] to [2, S, 4H]."""
         return torch.baddbmm(self.bias, items.expand(2, -1, -1), self.input)
 
     def spans(self, items: Tensor, widths: int) -> Tensor:

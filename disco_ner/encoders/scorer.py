@@ -1,4 +1,4 @@
-"""Whichever encoder the settings choose, for word states or for a row of scores for each token."""
+"""Making the encoder that the settings choose, alone or under a layer that scores each token."""
 
 from pkgutil import resolve_name
 

@@ -55,6 +55,6 @@ class Subwords(nn.Module):
         }
 
     def forward(self, inputs: Inputs) -> Tensor:
-        """[W, width]"""
+        """For each of W words, the scaled sum of its pieces' vectors: [W, width]."""
         sums = nn.functional.embedding_bag(inputs["pieces"], self.weight, inputs["bag_starts"], mode="sum")
         return sums * inputs["bag_sizes"].rsqrt()

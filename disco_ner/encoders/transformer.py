@@ -59,7 +59,10 @@ def _pretrained(name: str) -> tuple[Tables, dict[str, Tensor]]:
 
 
 class TransformerEncoder(Encoder):
-    """A word's state is the mean of its pieces'. A long sentence is read in windows that overlap by half."""
+    """Word states from a pre-trained transformer: each is the mean of the states of the word's pieces.
+
+    A sentence that is too long for it is read in windows that overlap by half.
+    """
 
     def __init__(self, settings: TransformerSettings, tables: Tables) -> None:
         super().__init__()
@@ -67,7 +70,7 @@ class TransformerEncoder(Encoder):
         from tokenizers import Tokenizer
 
         described = json.loads(tables["transformer"][0])
-        # Such a key can name a kernel on the hub, which transformers would fetch and run.
+        # An _implementation key can name a kernel on the hub, which transformers would fetch and run.
         inert = {k: v for k, v in described["configuration"].items() if not k.endswith("_implementation")}
         configuration = library.AutoConfig.for_model(**inert)
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
@@ -125,7 +128,7 @@ class TransformerEncoder(Encoder):
         return self.dropout(words)
 
     def _pieces(self, sentences: Sequence[Sentence]) -> Iterator[list[list[int]]]:
-        """Each word is spelt with the space that came before it, which some tokenisers read."""
+        """Each sentence's words as lists of piece ids. A word keeps its leading space, which some read."""
         spelt = [
             [word if at in s.attached else f" {word}" for at, word in enumerate(s.words)] for s in sentences
         ]
@@ -141,7 +144,7 @@ class TransformerEncoder(Encoder):
 
 
 def _of_like_length(rows: list[int], lengths: Sequence[int]) -> list[list[int]]:
-    """Cut rows, which come shortest first, wherever that saves more padding than another pass costs."""
+    """Split rows, given shortest first, into groups wherever that saves more padding than a pass costs."""
     saved, cut = max((at * (lengths[rows[-1]] - lengths[row]), at) for at, row in enumerate(rows, 1))
     if saved <= _COST_OF_A_PASS:
         return [rows]

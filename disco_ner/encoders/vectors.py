@@ -20,7 +20,7 @@ class Vectors:
 
 
 def given_vectors(settings: VectorSettings, sentences: Sequence[Sentence]) -> Vectors | None:
-    """Those of the file that the settings name, if they name one."""
+    """Load the word vectors that the setting `vectors` names, if it names any."""
     if not settings.vectors:
         return None
     needed = {word for sentence in sentences for word in sentence.words}

@@ -27,6 +27,7 @@ _WORD_END = 16  # of a longer word, the character LSTM reads this much of each e
 
 
 def normal_form(word: str) -> str:
+    """The form under which a word's learnt embedding is kept: lower case, with every digit as 0."""
     return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
 
 
@@ -56,9 +57,10 @@ def _own_vectors(sentences: Sequence[Sentence], dimensions: int) -> Vectors | No
 
 
 class WordEncoder(Encoder, Keyed):
-    """A word's embedding is a learnt vector plus, where there is one, its fixed pre-trained vector.
+    """The paper's word encoder (equation 3): a biLSTM over word embeddings.
 
-    So words that training never saw stay in the same space as those that it did.
+    A word's embedding is a learnt vector plus, where there is one, its fixed pre-trained vector. So words
+    that training never saw stay in the same space as those that it did.
     """
 
     pretrained: Tensor
@@ -98,7 +100,7 @@ class WordEncoder(Encoder, Keyed):
 
     @classmethod
     def grown(cls, settings: LSTMSettings, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
-        """The old words all count as common, since the encoder has already learnt what it could of them."""
+        """Add these sentences' words to the vocabulary. The old ones all count as common from now on."""
         new = _tables(sentences, settings, None)
         words = {*tables["words"], *tables["rare_words"], *new["words"]}
         spelling = {name: sorted({*tables[name], *new[name]}) for name in ("characters", "pieces")}
@@ -110,6 +112,7 @@ class WordEncoder(Encoder, Keyed):
 
     @torch.no_grad()
     def start_from(self, vectors: Vectors, length: float) -> None:
+        """Load the fixed vectors, scaled to a mean `length`, and zero the learnt vectors of their words."""
         table = torch.from_numpy(vectors.table)
         # Files differ a hundredfold in scale; one learning rate should suit them all.
         self.pretrained[1:] = table * (length / table.norm(dim=1).mean())
@@ -164,7 +167,7 @@ class Speller(nn.Module, Keyed):
         return {"characters": torch.tensor(both), "last": torch.tensor([len(s) - 1 for s in spelled])}
 
     def forward(self, inputs: Inputs) -> Tensor:
-        """[W, 2H]"""
+        """A vector for each of W words, from its characters: [W, 2H]."""
         last = inputs["last"]
         words = torch.arange(len(last), device=last.device)
         directions = zip(self.lstms, self.embedding(inputs["characters"]), strict=True)

@@ -26,7 +26,10 @@ REASONS = {
 
 @dataclass(frozen=True)
 class Ceiling:
-    """`lost` counts each entity once, under the first of `REASONS` that holds."""
+    """How many gold entities a model cannot express.
+
+    `lost` counts each such entity once, under the first of `REASONS` that holds.
+    """
 
     entities: int
     lost: Mapping[str, int]
@@ -56,8 +59,9 @@ def ceiling(layouts: Iterable[Layout], settings: AnySettings) -> Ceiling:
 def covering(layouts: Sequence[Layout], settings: AnySettings) -> AnySettings:
     """The settings with the two-stage limits raised until the share `coverage` of the entities fits.
 
-    Where tokens and sentences alone lose most of the rest, a quarter of it is still allowed to go,
-    and always two entities, so that one stray annotation cannot slow every sentence.
+    The other entities may be lost, and those that tokens and sentence breaks lose count among them. But the
+    limits may always lose a quarter of that allowance, and at least two entities, so that one stray
+    annotation cannot slow every sentence.
     """
     if not isinstance(settings.model, TwoStageSettings) or not (limits := settings.model.limits).coverage:
         return settings
@@ -79,6 +83,7 @@ def covering(layouts: Sequence[Layout], settings: AnySettings) -> AnySettings:
 
 
 def _reasons(layout: Layout, settings: AnySettings) -> Iterator[str | None]:
+    """For each gold entity, the key in `REASONS` of why the model cannot express it, or None if it can."""
     sentences, model, decoding = layout.sentences(), settings.model, settings.decoding
     recovered = [] if isinstance(model, TwoStageSettings) else round_trip(model, decoding, sentences)
     for entity in layout.document.entities:

@@ -18,7 +18,10 @@ _DRAWS_AT_ONCE = 100
 
 @dataclass(frozen=True)
 class Estimate:
-    """`interval` holds 95% of the F1 scores of resampled corpora. `p_value` is against the first system."""
+    """A system's score, and how sure it is.
+
+    `interval` holds 95% of the F1 scores of resampled corpora. `p_value` is against the first system.
+    """
 
     counts: Counts
     interval: tuple[float, float]
@@ -44,8 +47,9 @@ def compare(
     samples: int = 10_000,
     seed: int = 1,
 ) -> Comparison:
-    """Bootstrap intervals over documents, and a two-sided paired randomisation test against the first
-    system.
+    """Score each system, with a confidence interval and a p-value against the first system.
+
+    The intervals are bootstrapped over documents, and the test is a two-sided paired randomisation test.
     """
     gold = list(gold)
     usable = annotated_only(gold, unannotated, "gold")
@@ -82,7 +86,7 @@ def _interval(tally: NDArray[np.float64], samples: int, seed: int) -> NDArray[np
 def _p_values(
     one: NDArray[np.float64], other: NDArray[np.float64], samples: int, seed: int
 ) -> NDArray[np.float64]:
-    """How often swapping the systems' answers on random documents parts them as far as they are."""
+    """How often swapping two systems' answers on random documents gives at least their real gap in F1."""
     rng, ones, others = np.random.default_rng(seed), one.sum(0), other.sum(0)
     observed, as_far = np.abs(_f1(ones) - _f1(others)), np.ones(len(ROWS))
     for size in _sizes(samples):

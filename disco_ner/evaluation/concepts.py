@@ -11,7 +11,11 @@ from disco_ner.evaluation.matching import Coverage, clusters
 
 @dataclass(frozen=True)
 class ConceptScores(Figures):
-    """The first two count only entities that have a concept. In task B, having none is an answer too."""
+    """How well entities were given their concepts.
+
+    `end_to_end` and `recall` count only entities that have a concept. In task B, having none is an answer
+    too.
+    """
 
     end_to_end: Counts
     recall: dict[str, Share]
@@ -43,7 +47,7 @@ def concept_scores(pairs: Iterable[tuple[Document, Document]]) -> ConceptScores:
 
 
 def _answers(entity: Entity) -> list[str]:
-    """Its first concept, or if the linker split it, the first of each part."""
+    """The ids that a prediction is scored by: its first concept, or if it was split, each part's first."""
     answers: dict[str, str] = {}
     for concept in entity.chosen_concepts:
         answers.setdefault(str(concept.get("part")), id_of(concept))
@@ -51,8 +55,9 @@ def _answers(entity: Entity) -> list[str]:
 
 
 def _served(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Entity]:
-    """The most gold entities that can each have a prediction of their own, with their label, concept
-    and some text.
+    """The gold entities that count as found, in the one-to-one pairing with predictions that finds most.
+
+    A prediction can pair with a gold entity if it has its label and concept, and overlaps it.
     """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_bipartite_matching

@@ -12,7 +12,7 @@ KINDS = ("continuous", "disjoint", "composite")
 
 
 def kinds_of(entities: Sequence[Entity]) -> list[str]:
-    """A composite entity shares text with another of its label, and a disjoint one only has a gap."""
+    """Each entity's kind. A composite one shares text with another of its label; a disjoint one has a gap."""
     composite = {entity.key for group in by_label(entities).values() for entity in sharing(group)}
     return [
         "composite" if e.key in composite else "disjoint" if e.discontinuous else "continuous"

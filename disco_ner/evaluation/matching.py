@@ -1,4 +1,4 @@
-"""The rules by which one document's predictions meet its gold."""
+"""The rules for counting one document's predictions as right or wrong against its gold."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -88,7 +88,10 @@ def overlapping(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Counts:
 def clusters(
     gold: Sequence[Entity], guesses: Sequence[Entity]
 ) -> Iterator[tuple[list[Entity], list[Entity]]]:
-    """Both sides, cut wherever no entity spans, so that the work stays linear in a long document."""
+    """Cut gold and predictions into groups that no entity reaches across, and yield each group's two lists.
+
+    Entities need then be compared only within a group, so the work stays linear in a long document.
+    """
     cluster: tuple[list[Entity], list[Entity]] = ([], [])
     end = 0
     for side, entity in sorted(

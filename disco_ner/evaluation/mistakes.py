@@ -26,7 +26,7 @@ class Mistake:
 
 
 def tally(found: Iterable[Mistake]) -> dict[str, dict[str, int]]:
-    """Over all kinds these add up to the strict row's fn and fp."""
+    """Count the mistakes by kind and side. Over all kinds, they add up to the strict row's fn and fp."""
     counts = Counter((mistake.kind, mistake.side) for mistake in found)
     return {kind: {side: counts[kind, side] for side in ("fn", "fp")} for kind in KINDS}
 
@@ -68,11 +68,11 @@ def _why_wrong(guess: Entity, gold: Sequence[Entity], missed: Sequence[Entity]) 
 
 
 def _merges_wrongly(guess: Entity, gold: Sequence[Entity]) -> bool:
-    """Whether it touches gold entities, and none of them with all of its fragments."""
+    """Whether a prediction overlaps gold entities, but no one of them is touched by all its fragments."""
     touched = [Coverage(truth.fragments) for truth in _touching(guess, gold)]
     return bool(touched) and not any(all(one.touches([part]) for part in guess.fragments) for one in touched)
 
 
 def _touching(entity: Entity, others: Iterable[Entity]) -> list[Entity]:
-    """Those of its label that share a character with it."""
+    """The `others` that have the entity's label and share a character with it."""
     return within((other for other in others if other.label == entity.label), entity.fragments)

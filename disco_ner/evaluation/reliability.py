@@ -8,9 +8,7 @@ _BINS = 10
 
 
 def calibration_error(pairs: Iterable[tuple[Document, Document]]) -> float | None:
-    """The expected calibration error over ten equal bins, or None unless every prediction has a
-    probability.
-    """
+    """The expected calibration error over ten equal bins, or None unless every score is a probability."""
     excess, predictions = [0.0] * _BINS, 0
     for gold, predicted in pairs:
         right = {entity.key for entity in gold.entities}

@@ -56,7 +56,7 @@ def evaluate(
 
 
 def score(pairs: Sequence[tuple[Document, Document]], *, linked: bool = False) -> Scores:
-    """With `linked`, concepts are scored even if the predictions have none."""
+    """Score pairs of gold and predictions. With `linked`, concepts count even if none is predicted."""
     rows: dict[str, Counts] = dict.fromkeys(RULES, Counts())
     label_rows: dict[str, dict[str, Counts]] = defaultdict(lambda: dict.fromkeys(RULES, Counts()))
     subset = Counts()

@@ -8,7 +8,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Format:
-    """`reader` and `writer` are places in this package, as "module" or "module:name"."""
+    """How one format is read and written.
+
+    `reader` and `writer` say where its code is within this package, as "module" or "module:name".
+    """
 
     reader: str | None = None
     """Has `uses(source)` and `read(sources, notices)`, and `recognises(source)` if it can be detected."""

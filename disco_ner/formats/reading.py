@@ -144,7 +144,10 @@ def annotated_format(path: str | Path, sources: Sequence[Source]) -> str | None:
 
 
 def _plain_folder(sources: Sequence[Source]) -> str:
-    """A few tables among many texts are an index, and a text among tables is a readme."""
+    """Whether a folder with no annotations is read as "table" or "text": as whichever it has more of.
+
+    A few tables among many texts are an index, and a text among tables is a readme.
+    """
     tables, texts = sum(map(sheets.QUOTED.uses, sources)), sum(map(plain.uses, sources))
     return "table" if tables > texts else "text"
 

@@ -20,7 +20,7 @@ _DEFAULTS = {"model": None, "threshold": None, "device": "cpu", "spans_key": "di
 
 
 class _Groups(list[SpanGroup]):
-    """It keeps the document alive, since a span group does not."""
+    """A list of span groups that keeps their Doc alive, since a span group does not."""
 
     def __init__(self, doc: Doc, keys: Iterable[str]) -> None:
         super().__init__(doc.spans[key] for key in keys)
@@ -41,7 +41,11 @@ def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
 
 @Language.factory("disco_ner", default_config=_DEFAULTS, assigns=["doc.spans"])
 class DiscoComponent:
-    """Entity N is the span group "KEY/N". The group "KEY" has each distinct fragment."""
+    """Puts a text's entities in `doc.spans`.
+
+    With KEY for `spans_key`, entity N is the span group "KEY/N", and the group "KEY" has each distinct
+    fragment.
+    """
 
     def __init__(
         self,
@@ -58,12 +62,12 @@ class DiscoComponent:
 
     @cached_property
     def recognizer(self) -> "disco_ner.Recognizer":
-        """Loaded on first use: a saved pipeline holds its own copy, and the named folder may be gone."""
+        """The model. It loads on first use, since a saved pipeline has its own copy and needs no folder."""
         return disco_ner.Recognizer.from_pretrained(self._model, device=self._device, settings=self._settings)
 
     @cached_property
     def _linker(self) -> "disco_ner.Linker | None":
-        """A saved pipeline holds only the terminology's path, since its licence may forbid copies."""
+        """The linker, if any. A saved pipeline holds only its path, since a licence may forbid copies."""
         if self._terminology is None:
             return None
         from disco_ner.linker import linker_at

@@ -16,7 +16,7 @@ from disco_ner.recognizer import Recognizer
 
 
 class _Shipment:
-    """A model's files and any linker. Each worker keeps this, and the pipeline that it loads."""
+    """What is broadcast: a model's files and any linker. Each worker loads its pipeline from them once."""
 
     def __init__(self, recognizer: Recognizer, linker: Linker | None, device: str) -> None:
         self._files, self._linker, self._device = packed(recognizer), linker, device

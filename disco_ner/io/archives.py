@@ -29,7 +29,7 @@ def is_archive(name: str) -> bool:
 
 
 def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
-    """Each file's name as stored. The stream is taken over."""
+    """Each file's name as stored, and a function that opens it. The caller must leave `stream` open."""
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     with unpacking(name):

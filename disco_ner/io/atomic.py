@@ -19,8 +19,9 @@ _DRAFT, _INCOMING = ".draft", ".incoming"
 def staged(target: Path) -> Iterator[Path]:
     """Give a path to build a file or folder at, and move it to `target` if the block succeeds.
 
-    A folder's entries join those that `target` already has, replacing any of the same name. They arrive
-    together in a hidden folder, where `current` finds any that a kill has kept from moving on.
+    A folder's entries join those that `target` already has, replacing any of the same name. They first move
+    together into a hidden folder within it, and then into place one by one. If a kill stops that halfway,
+    `current` still finds the new version of each.
     """
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -30,7 +31,7 @@ def staged(target: Path) -> Iterator[Path]:
         draft = Path(scratch, target.name)
         yield draft
         for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
-            # Or a power cut could leave an empty file in the old one's place.
+            # Without a sync, a power cut could leave an empty file in the old one's place.
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
         if home == target:
@@ -41,11 +42,12 @@ def staged(target: Path) -> Iterator[Path]:
 
 
 def current(folder: Path, name: str) -> Path:
-    """Where the latest whole version of a folder has this entry."""
+    """The path of a folder's entry, which after a kill may still be in the hidden folder of `staged`."""
     return waiting if (waiting := folder / _INCOMING / name).exists() else folder / name
 
 
 def is_unsettled(folder: Path) -> bool:
+    """Whether a kill stopped `staged` while it was moving this folder's new entries into place."""
     return (folder / _INCOMING).is_dir()
 
 

@@ -17,11 +17,14 @@ from typing import Self
 from disco_ner.core import DiscoError, Document, Entity, log
 
 FORMAT_VERSION = 2
-_WORTH_GUARDING = 1000  # notes; a run that lacks --resume may start afresh over fewer
+_WORTH_GUARDING = 1000  # without --resume, a journal of fewer notes than this is overwritten
 
 
 class Journal:
-    """`run` is a digest of all else that decides the entities. A block that succeeds deletes the file."""
+    """The journal of one output, as a context manager. A block that succeeds deletes the file.
+
+    `run` is the pipeline's fingerprint, which an earlier journal must share to be resumed.
+    """
 
     def __init__(self, output: Path, run: str, resume: bool) -> None:
         self._path = _beside(output)
@@ -103,15 +106,16 @@ class Journal:
 
 
 def upgrade(output: Path, options: object, run: str) -> None:
-    """Let `run` resume a journal of format 1, if these `options` of the predict command wrote it.
+    """Turn a journal of format 1 into one that `run` can resume, if `predict` wrote it with these `options`.
 
-    That format named a run by its options. Its notes lack only fields that `predict` never had, so they stay.
+    Format 1 named a run by the command's options, so only its first line is rewritten. Its other lines lack
+    only fields that `predict` never filled, and are read as they are.
     """
     old = _heading(1, digest(ascii(options)))
     with suppress(FileNotFoundError), _beside(output).open("r+b") as file:
         if file.readline() == old:
             file.seek(0)
-            file.write(_heading(FORMAT_VERSION, run))  # which is just as long
+            file.write(_heading(FORMAT_VERSION, run))  # the new line is as long as the old
 
 
 def _beside(output: Path) -> Path:

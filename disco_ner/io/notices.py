@@ -11,6 +11,8 @@ _PLACES_SHOWN = 3
 
 
 class Notices:
+    """Counts each kind of repair or loss, with its first few places, and reports them all in one warning."""
+
     def __init__(self, on_error: Callable[[DiscoError], object] | None = None) -> None:
         self._on_error = on_error
         self._counts: Counter[str] = Counter()
@@ -25,13 +27,13 @@ class Notices:
                 self._places[kind].append(str(place))
 
     def add_once(self, kind: str, place: object) -> None:
-        """As `add`, for a file that may be opened several times running."""
+        """As `add`, but a file that is opened several times in a row counts once."""
         self.add(kind, place, self._latest.get(kind) != str(place))
         self._latest[kind] = str(place)
 
     @contextmanager
     def one_document(self, place: object) -> Iterator[None]:
-        """An error in the block goes to `on_error`, if there is one, and reading goes on after it."""
+        """Wrap the reading of one document, so that with `on_error` a bad one is reported and skipped."""
         try:
             yield
         except DiscoError as error:

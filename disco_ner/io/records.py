@@ -15,7 +15,7 @@ SUFFIXES = (*LINE_SUFFIXES, ".json")
 
 
 class Shape(BaseModel):
-    """What a reader needs of another tool's record."""
+    """The base of a schema for another tool's JSON record, which lists the fields that a reader needs."""
 
     model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
 
@@ -58,7 +58,7 @@ def first_keys(source: Source) -> set[str]:
 
 
 def records(source: Source, notices: Notices) -> Iterator[tuple[str, Any]]:
-    """Each with its place. An array gives its items."""
+    """Each record of a JSON file, after its place for messages. An array gives its items."""
     opening = split_lines(source.head().strip())[0].rstrip()
     if source.suffix in LINE_SUFFIXES or (opening.startswith("{") and opening.endswith("}")):
         for place, line in source.lines(notices):
@@ -71,6 +71,7 @@ def records(source: Source, notices: Notices) -> Iterator[tuple[str, Any]]:
 
 
 def shaped(shape: type[Shaped], record: object, place: str) -> Shaped:
+    """Check a record against a schema. The error names the field, and never quotes its value."""
     try:
         return shape.model_validate(record)
     except ValidationError as error:

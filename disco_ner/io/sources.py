@@ -143,6 +143,9 @@ def split_lines(text: str) -> list[str]:
 
 
 def member_name(stored: bytes) -> str:
-    """A Mac writes an archive's names in UTF-8 without saying so, and Windows in its old code page."""
+    """Decode the name of a file in an archive.
+
+    A Mac writes such names in UTF-8 without saying so, and Windows in its old code page.
+    """
     name = UnicodeDammit(stored, user_encodings=["utf-8", "cp437"]).unicode_markup
     return unicodedata.normalize("NFC", name or "")

@@ -9,7 +9,7 @@ _KEPT_BYTES = 16 << 20
 
 
 class Pipe:
-    """It can be opened again and again until more than its first 16 MB have been read."""
+    """A stream that can be opened again from its start, until more than its first 16 MB have been read."""
 
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         self._name, self._stream = name, stream

@@ -43,10 +43,11 @@ class Row:
 
 
 Rows = Callable[[], Iterator[Row]]
-"""Each call reads the rows that are not empty from the start."""
+"""A function that reads a table's rows from the start each time that it is called, less the empty ones."""
 
 
 def plain(name: str) -> str:
+    """A column's name without case or punctuation, for comparing names."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name
 
 
@@ -56,9 +57,10 @@ def under_header(
     notices: Notices,
     may_be_header: Callable[[Row], bool] = lambda row: False,
 ) -> tuple[Row, Iterator[Row]] | None:
-    """Of several ways to read a table, that with the widest header: the header, and the rows below.
+    """Find a table's header, and give it with the rows below it, or None if there is no header.
 
-    A row that only may be the header is not taken for it below one as wide, where it is more likely data.
+    `readings` are the ways to read the table, such as one for each delimiter. The surest and widest header
+    wins. A row that only `may_be_header` is passed over below one as wide, where it is more likely data.
     """
     found = []
     for rows in readings:
@@ -121,7 +123,7 @@ def _rows(source: Source, delimiter: str, notices: Notices) -> Iterator[Row]:
 
 
 class _Unclosed(DiscoError):
-    """This may only mean that the delimiter is another."""
+    """A quotation mark that does not close, which may only mean that the wrong delimiter is being tried."""
 
 
 def _opening(rows: Rows) -> Iterator[Row]:
@@ -132,7 +134,7 @@ def _opening(rows: Rows) -> Iterator[Row]:
 
 
 def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row]:
-    """A cell with no header is the sign of a delimiter inside a cell, which has cut that cell short."""
+    """Refuse a row with more cells than the header: an unquoted delimiter has cut one of its cells in two."""
     for row in rows:
         with notices.one_document(row.place):
             if any(cell.strip() for cell in row.cells[len(header.cells) :]):
@@ -144,7 +146,10 @@ def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row
 
 
 def unbroken(header: Row, rows: Iterable[Row], needed: int, notices: Notices) -> Iterator[Row]:
-    """An unquoted line break leaves a row without a needed cell, or two whose cells add up to one."""
+    """Refuse a row that an unquoted line break has cut in two.
+
+    The signs are a row too short to have the `needed` column, or two rows whose cells add up to one.
+    """
     earlier = 0
     for row in rows:
         size, short = len(row.cells), len(row.cells) < header.width

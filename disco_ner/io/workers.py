@@ -17,7 +17,10 @@ _work: Callable[[Any], Any]
 
 
 def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Iterator[Any]:
-    """`map(work, items)`. Unlike the executor's own, it takes only one item ahead for each process."""
+    """`map(work, items)` on `jobs` processes.
+
+    The executor's own map would read all the items at once. This takes only one ahead for each process.
+    """
     # A forked process shares the weights and starts at once, but only Linux forks safely.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     busy: deque[Future[Any]] = deque()
@@ -41,13 +44,13 @@ def _start(work: Callable[[Any], Any]) -> None:
 
 
 def _end_with(parent: Any) -> None:
-    """Or a worker would outlive a parent that is killed."""
+    """End this worker when its parent ends, which it would otherwise outlive if the parent is killed."""
     parent.join()
     os._exit(1)
 
 
 def _do(item: Any) -> Any:
-    """Ctrl-C ends the item at once. An idle worker ignores it, since it is the parent's to report."""
+    """Work on one item. Ctrl-C ends it at once; an idle worker ignores Ctrl-C, which the parent reports."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         return _work(item)

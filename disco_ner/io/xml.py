@@ -32,7 +32,7 @@ def parse(source: Source, notices: Notices) -> Element:
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse
-    parser.SkippedEntityHandler = refuse  # or one that an unread DTD declares would vanish, and shift offsets
+    parser.SkippedEntityHandler = refuse  # an entity from an unread DTD would vanish, and shift offsets
     try:
         parser.Parse(source.text(notices), True)
     except expat.ExpatError as error:

@@ -10,7 +10,7 @@ _SHARED_ENDING = re.compile(rf"(.+?){_CONJUNCTION}(?:the )?(\S+) (.+)")
 
 
 def parts_of(mention: str) -> list[str]:
-    """By the first rule that fits. A mention that fits none has no parts."""
+    """Split "hip and knee pain" into "hip pain" and "knee pain", by the first rule that fits, if any does."""
     text = " ".join(mention.lower().replace(" & ", " and ").split())
     if len(text) > _LONGEST:
         return []

@@ -1,4 +1,4 @@
-"""BioSyn's score: a transformer's likeness of two names, plus their sparse one."""
+"""BioSyn's score for a mention and a name: the cosine of their transformer vectors, plus that of trigrams."""
 
 from collections.abc import Iterator, Sequence
 
@@ -19,7 +19,10 @@ _SCORES_AT_ONCE = 2**24
 
 
 class DenseIndex(nn.Module):
-    """`vectors` [names, D] are the encoder's as it was at the last `refresh`."""
+    """A trained encoder, with a vector for each name of the terminology.
+
+    `vectors` [names, D] do not follow the encoder as it trains, until `refresh` computes them again.
+    """
 
     vectors: Tensor
 

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Index:
-    """`folds` says what a mapping made of concept ids. Only a trained linker has `dense`."""
+    """A terminology's names, and what scores a mention against them. Only a trained linker has `dense`.
+
+    `folds` maps each concept id that a mapping covers to the id that replaces it.
+    """
 
     names: Names
     sparse: SparseIndex

@@ -20,7 +20,10 @@ _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
 def clean(name: str) -> str:
-    """Lower case with no accents, and a space for each run of punctuation, except the sign of HIV+ or Rh-."""
+    """The form in which names and mentions are compared: lower case, with no accents or punctuation.
+
+    The sign of HIV+ or Rh- becomes a word.
+    """
     name = _MINUS.sub(" negative", _PLUS.sub(" positive", name))
     if not name.isascii():
         name = _ACCENT.sub("", unicodedata.normalize("NFKD", name))
@@ -38,9 +41,11 @@ def as_names(mentions: Mentions) -> Counter[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class Names:
-    """Name n stands for the concepts `owners[starts[n]:starts[n + 1]]`, the most used first.
+    """A terminology's distinct names, and the concepts that each stands for, in arrays.
 
-    `ids`, `titles` and `types` have an entry for each concept. A title is its preferred name, if any.
+    Name n is `texts[n]`, and stands for the concepts `owners[starts[n]:starts[n + 1]]`, the most used
+    first. `ids`, `titles` and `types` have an entry for each concept. A title is its preferred name, if
+    any.
     """
 
     texts: Sequence[str]
@@ -92,7 +97,7 @@ class Names:
         return self.owners[self.starts[name] : self.starts[name + 1]].tolist()
 
     def with_types(self, types: str | Collection[str]) -> "Filter":
-        """A string lists types with commas between them, unless it is a type itself."""
+        """A filter for these semantic types. A string lists them with commas, unless it is a type itself."""
         known = {type.casefold(): type for own in self.types for type in own}
         given = [types] if isinstance(types, str) else types
         types = [
@@ -112,8 +117,9 @@ class Names:
     def best_concepts(
         self, scores: NDArray[np.float32], count: int, least: float, allowed: "Filter | None"
     ) -> list[tuple[int, float]]:
-        """Up to `count` concepts, each with the score of its best name, which is above 0 and at least
-        `least`.
+        """The `count` best concepts, given each name's score, as pairs of a concept's number and its score.
+
+        A concept has the score of its best name, which must be above 0 and at least `least`.
         """
         if allowed:
             scores = scores * allowed.names

@@ -24,7 +24,10 @@ _NAMES_AT_ONCE = 50_000
 
 
 class SparseIndex:
-    """`postings` [names, trigrams] is stored by column, so a mention reads only its own trigrams' names."""
+    """Scores a mention against every name by the character trigrams that they share.
+
+    `postings` [names, trigrams] is stored by column, so a mention reads only its own trigrams' names.
+    """
 
     def __init__(self, postings: sparse.csc_array) -> None:
         self.postings = postings

@@ -15,7 +15,10 @@ def mentions_in(documents: Iterable[Document]) -> Mentions:
 
 @dataclass(slots=True)
 class Concept:
-    """The first name is the preferred one. `aliases` are the names of concepts that were folded into it."""
+    """One entry of a terminology.
+
+    The first name is the preferred one. `aliases` are the names of concepts that were folded into it.
+    """
 
     names: list[str] = field(default_factory=list)
     types: tuple[str, ...] = ()
@@ -35,8 +38,10 @@ class Concept:
 
 @dataclass
 class Terminology:
-    """`mentions` counts how often an annotated corpus gives a text a set of concepts. They are kept apart
-    from the names because they are someone's notes, and so are never shown.
+    """Concepts by id, as the readers gather them.
+
+    `mentions` counts how often an annotated corpus gives a text a set of concepts. They are kept apart from
+    the names because they come from someone's notes, and so are never shown.
     """
 
     concepts: dict[str, Concept] = field(default_factory=dict)
@@ -48,7 +53,7 @@ class Terminology:
         return self.concepts[id]
 
     def add_mentions(self, documents: Iterable[Document]) -> int:
-        """Give the number of entities that have a concept."""
+        """Add a corpus's concepts and their mentions, and give the number of entities that have a concept."""
         taken = 0
         for document in documents:
             for given in (given for entity in document.entities for given in entity.chosen_concepts):
@@ -72,7 +77,7 @@ class Terminology:
         return folds
 
     def folded(self, folds: Mapping[str, str]) -> "Terminology":
-        """A target gains the names of the concepts that fold into it."""
+        """A copy with concepts replaced as `folds` says. A target gains the names of what folds into it."""
         result = Terminology()
         for id in sorted(self.concepts, key=lambda id: folds.get(id, id) != id):  # its own types come first
             target = result.concept(folds.get(id, id))

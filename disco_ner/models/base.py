@@ -31,7 +31,11 @@ class Batch:
 
 
 class Network(nn.Module, ABC):
-    """A model that its settings, tables and weights describe in full."""
+    """The base of every model that finds mentions. Its settings, tables and weights describe it in full.
+
+    Prediction has two steps. `propose` finds mentions and their evidence, and `choose` scores them and
+    applies the threshold. So tuning can try thresholds without running the network again.
+    """
 
     def __init__(self, settings: AnySettings, tables: Tables) -> None:
         super().__init__()
@@ -56,12 +60,12 @@ class Network(nn.Module, ABC):
         return next(self.parameters()).device
 
     def encoders(self) -> Iterator[Encoder]:
-        """Most models have one. Any second reads the inputs of the first."""
+        """The word encoders. Most models have one, and any second takes the same inputs as the first."""
         return (module for module in self.modules() if isinstance(module, Encoder))
 
     @abstractmethod
     def targets(self, sentences: Sequence[Sentence]) -> Inputs:
-        """The gold mentions as tensors on the host."""
+        """The gold mentions as the tensors that `loss` needs, on the CPU."""
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor:
@@ -114,7 +118,7 @@ class Network(nn.Module, ABC):
         return found
 
     def _decoded(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
-        """A batch that the GPU has no room for is halved."""
+        """Decode a batch, in halves if the GPU has no room for it."""
         with suppress(torch.cuda.OutOfMemoryError):  # leaving the block frees the failed attempt's tensors
             return self.decode(self.collate(sentences, gold=False))
         if not (half := len(sentences) // 2):

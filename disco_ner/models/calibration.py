@@ -20,12 +20,12 @@ class Calibration:
 
     @classmethod
     def neutral(cls, kinds: int) -> Self:
-        """The mean of the logits of so many kinds of evidence."""
+        """The calibration to use before any is fitted, which averages the logits of the kinds of evidence."""
         return cls((1 / kinds,) * kinds + (0.0,) * (kinds + 2))
 
     @classmethod
     def fit(cls, mentions: Sequence[Mention], right: Sequence[bool]) -> Self:
-        """A prior draws the result to `neutral`, so that a few dev mentions cannot mislead it."""
+        """Fit to dev mentions. A prior draws the result to `neutral`, so that a few cannot mislead it."""
         from scipy.optimize import minimize  # prediction should not wait for it
 
         features, truth = _features(mentions), np.array(right)

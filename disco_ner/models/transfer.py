@@ -7,9 +7,10 @@ from disco_ner.models.base import Network
 
 @torch.no_grad()
 def inherit(network: Network, parent: Network) -> None:
-    """Copy every weight. Rows that belong to a word or label follow it, and a new word starts as unknown.
+    """Copy a trained `parent`'s weights into `network`, which may have other words and labels.
 
-    A new label starts as the mean of the old ones: it is more like them than like noise.
+    A row that belongs to a word or label follows it, and a new word starts as unknown. A new label starts
+    as the mean of the old ones: it is more like them than like noise.
     """
     old, old_keys, new_keys = parent.state_dict(), parent.row_keys(), network.row_keys()
     for name, tensor in network.state_dict().items():

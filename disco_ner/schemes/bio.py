@@ -1,4 +1,4 @@
-"""Plain BIO, with the two old habits for discontinuous mentions.
+"""Plain BIO, which cannot express a gap: a discontinuous mention is ignored, or tagged part by part.
 
 Of mentions that overlap, the longest stays.
 """

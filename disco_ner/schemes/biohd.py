@@ -51,7 +51,10 @@ def may_follow(previous: str, tag: str) -> bool:
 
 
 def mentions(runs: Sequence[Run], groups: Sequence[Sequence[Run]]) -> set[Shape]:
-    """The groups and the plain runs. A head is in two mentions, so one that is used less stands alone too."""
+    """The mentions that the groups of runs make, and one for each plain run.
+
+    A head is shared by at least two mentions, so one that is in fewer groups is also a mention alone.
+    """
     uses = Counter(run for group in groups for run in set(group))
     alone = [[run] for run in runs if run.kind == PLAIN or (run.kind == HEAD and uses[run] < 2)]
     return {join(group) for group in (*groups, *alone) if group}

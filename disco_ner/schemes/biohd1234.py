@@ -30,7 +30,7 @@ def encode(length: int, shapes: Iterable[Shape]) -> list[str]:
 
 
 def decode(tags: Sequence[str]) -> set[Shape]:
-    """A run whose partner is not there is dropped."""
+    """Read mentions from tags, by joining each D run to its partner. One with no partner is dropped."""
     runs = SPELLING.runs(tags)
     heads, parts = of_kind(runs, HEAD), of_kind(runs, *_KINDS.values())
     groups = {part: [part] for part in parts}

@@ -9,8 +9,9 @@ Node = TypeVar("Node", bound=tuple[Any, ...])
 
 
 def fewest_paths(links: Mapping[Node, Iterable[Node]], end: Node) -> list[list[Node]]:
-    """Paths from nodes with no parent to `end`: a minimum flow of at least 1 a link, split in a fixed
-    order.
+    """As few paths as use every link, each from a node with no parent to `end`.
+
+    It finds a minimum flow with at least 1 on each link, and splits that into paths in a fixed order.
     """
     children = {node: sorted(links[node]) for node in sorted(links)}
     parents: dict[Node, list[Node]] = defaultdict(list)
@@ -47,8 +48,10 @@ def _send_one_back(
     parents: Mapping[Node, list[Node]],
     end: Node,
 ) -> bool:
-    """Lessen the flow by one, against links that have some to spare and along any link, if that can be
-    done.
+    """Lower the total flow by one, if every link can still keep some, and say whether it could.
+
+    It seeks a route from `end` to a start that goes back along links with flow to spare, or forward along
+    any.
     """
     came_by: dict[Node, tuple[Node, tuple[Node, Node], int] | None] = {end: None}
     queue = [end]

@@ -1,6 +1,4 @@
-"""Dirkson et al.'s FuzzyBIO: plain BIO, with each mention's gaps filled and mentions that then overlap
-fused.
-"""
+"""Dirkson et al.'s FuzzyBIO: plain BIO after each mention's gaps are filled, and overlapping ones fused."""
 
 from collections.abc import Iterable
 

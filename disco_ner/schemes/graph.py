@@ -33,7 +33,7 @@ END: Node = (-1, LEAF)
 
 
 class Grammar:
-    """The states of a token's nodes, T first, and the hyperedges that each may take."""
+    """The nodes that each token has, as `states` with T first, and the hyperedges that may leave each."""
 
     def __init__(self, max_segments: int, split: bool) -> None:
         self._most, self._split = max_segments, split
@@ -60,7 +60,7 @@ class Grammar:
         self._edge_index = {edge: index for index, edge in enumerate(self.edges)}
 
     def links(self, shapes: Iterable[Shape]) -> dict[Node, set[Node]]:
-        """The united paths of the mentions that have few enough segments."""
+        """The graph of these mentions: the union of their paths. One with too many segments is left out."""
         links: dict[Node, set[Node]] = defaultdict(set)
         for shape in shapes:
             if len(shape) <= self._most:
@@ -69,7 +69,10 @@ class Grammar:
         return dict(links)
 
     def edge_counts(self, length: int, shapes: Iterable[Shape]) -> Iterator[tuple[int, int, int]]:
-        """(token, hyperedge, times used). The inside pass counts a node once for each path to it."""
+        """The gold graph of these mentions, as (token, hyperedge, times used).
+
+        A hyperedge is used once for each path to its node, since the inside pass counts it so.
+        """
         links = self.links(shapes)
         yield from ((token, 0, 1) for token in range(length) if (token, START) not in links)
         paths: Counter[Node] = Counter({node: 1 for node in links if node[1] == START})

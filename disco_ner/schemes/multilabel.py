@@ -7,7 +7,7 @@ from disco_ner.schemes.runs import OUTSIDE, Run, Shape, join
 
 
 def encode(length: int, shapes: Iterable[Shape]) -> list[str]:
-    """A mention goes in the first row that is free from its start on. Only its first token is B."""
+    """Tag each mention in the first row that is free from its start on. Only its first token is B."""
     rows: list[list[str]] = []
     for shape in sorted(set(shapes), key=lambda shape: (shape[0][0], shape[-1][1], shape)):
         first = shape[0][0]

@@ -13,11 +13,14 @@ OUTSIDE = "O"
 
 @dataclass(frozen=True, order=True)
 class Run:
+    """Consecutive tokens with one kind of tag, such as H for a head. Plain B and I have the kind ""."""
+
     start: int
     end: int
     kind: str
 
     def distance(self, other: "Run") -> int:
+        """The number of tokens between two runs, which is negative if they overlap."""
         return max(self.start - other.end, other.start - self.end)
 
 
@@ -81,7 +84,7 @@ def join(runs: Iterable[Run]) -> Shape:
 
 
 def nearest(run: Run, others: Iterable[Run]) -> Run:
-    """Of two as near, the one on the right."""
+    """The run among `others` that is nearest to this one. Of two as near, the one on the right."""
     return min(others, key=lambda other: (run.distance(other), -other.start))
 
 

@@ -11,6 +11,8 @@ from disco_ner.schemes.runs import Shape
 
 @dataclass(frozen=True)
 class Scheme:
+    """How one label's mentions become tags and are read back, and which tag may follow which."""
+
     encode: Callable[[int, Iterable[Shape]], list[str]]
     decode: Callable[[Sequence[str]], set[Shape]]
     may_follow: Callable[[str, str], bool]
@@ -24,7 +26,7 @@ def shapes_of(sentence: Sentence, label: str) -> list[Shape]:
 
 
 def scheme_named(name: str, heuristic: str = "enough", budget: int = 0) -> Scheme:
-    """Only the seven tags have two heuristics."""
+    """The scheme of this name. `heuristic` and `budget` matter only for the seven tags."""
     decode_seven = partial(seven.decode_all, budget=budget) if heuristic == "all" else seven.decode_enough
     return {
         "seven": Scheme(seven.encode, decode_seven, seven.SPELLING.may_follow),

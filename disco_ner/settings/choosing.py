@@ -38,6 +38,7 @@ def for_fine_tuning(settings: AnySettings, overrides: Mapping[str, Any] | None) 
 
 
 def for_decoding(settings: AnySettings, changes: Mapping[str, Any]) -> AnySettings:
+    """A trained model's settings with some changed, which may only be those of decoding."""
     free = DecodingSettings.model_fields
     if fixed := sorted(changes.keys() - free):
         raise DiscoError(f"After training only {', '.join(free)} can be set, not {', '.join(fixed)}.")
@@ -48,7 +49,7 @@ def for_decoding(settings: AnySettings, changes: Mapping[str, Any]) -> AnySettin
 
 
 def _changed(base: AnySettings, overrides: Mapping[str, Any]) -> AnySettings:
-    """A change that would do nothing is an error, lest a user believe in it."""
+    """Apply a user's changes. One that would do nothing is an error, so that nobody thinks it worked."""
     given = {key: str(value) if isinstance(value, Path) else value for key, value in overrides.items()}
     # Limits that the user sets are not raised to suit the corpus.
     limits = {"coverage": 0} if given.keys() & {"max_segment_length", "max_segments"} else {}

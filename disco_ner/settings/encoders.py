@@ -17,14 +17,18 @@ ENCODERS = {
 
 
 class EncoderSettings(Part):
-    """`kind` is the encoder's name in `ENCODERS`, and `privacy` is what a model's card warns of."""
+    """The base of every encoder's settings.
+
+    `kind` is the encoder's name in `ENCODERS`. `privacy` is the model card's warning of what it keeps of
+    the training text.
+    """
 
     kind: ClassVar[str]
     privacy: ClassVar = "`vocabulary.json` holds words of the training text, names and numbers among them."
 
 
 class VectorSettings(EncoderSettings):
-    """Of an encoder that can start from a file of word vectors."""
+    """The settings of an encoder that can start from a file of word vectors."""
 
     vectors: Shaping[str | None] = None
     max_vectors: Shaping[NonNegativeInt] = 200_000

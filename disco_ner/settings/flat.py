@@ -25,7 +25,7 @@ _OF_EVERY_MODEL = (training.Schedule, training.TextSettings, models.DecodingSett
 
 
 def composed(values: Mapping[str, Any]) -> AnySettings:
-    """The settings with these values. Those of parts that the model does not have are passed over."""
+    """Typed settings from flat names and values. Names of parts that the model lacks are ignored."""
     kinds = {**_KINDS, **values}
     for name, choices in (("model", list(_MODELS)), ("encoder", list(ENCODERS))):
         if kinds[name] not in choices:
@@ -48,7 +48,7 @@ def changed(settings: AnySettings, **values: Any) -> AnySettings:
 
 
 def flattened(settings: AnySettings) -> dict[str, Any]:
-    """The value of each setting of the model's parts."""
+    """Flat names and values from typed settings, for only the parts that the model has."""
     values = {name: value for name, value, _ in fields(vars(settings).values())}
     return {"model": settings.model.kind, "encoder": settings.encoder.kind} | values
 

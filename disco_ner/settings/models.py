@@ -40,7 +40,7 @@ class MergerSettings(Part):
 
 
 class TwoStageSettings(Part):
-    """Over hand-made features, the two stages need no more than these."""
+    """The settings of every two-stage model. The one over hand-made features has no others."""
 
     kind: ClassVar = "two-stage"
 
@@ -70,7 +70,7 @@ ModelSettings = TwoStageSettings | CRFSettings | GraphSettings
 
 
 class DecodingSettings(Part):
-    """These, and no others, may be changed after training."""
+    """How a model's scores become entities. These, and no others, may be changed after training."""
 
     threshold: Annotated[Probability | None, ReadIf(lambda s: s.model.kind != "graph")] = None
     heuristic: Annotated[Literal["enough", "all"], ReadIf(lambda s: s.ambiguous)] = "enough"

@@ -19,14 +19,17 @@ class Part(BaseModel):
 
 @dataclass(frozen=True)
 class Shapes:
-    """Marks a field that fine-tuning cannot change: this aspect of it gives the weights their meaning."""
+    """Marks a field that gives the weights their shape or meaning, so that fine-tuning must keep it.
+
+    `aspect` picks what must stay the same: the whole value, or only whether it is zero.
+    """
 
     aspect: Callable[[Any], object]
 
 
 @dataclass(frozen=True)
 class ReadIf:
-    """Marks a field that has an effect only where this holds of the model's whole `Settings`."""
+    """Marks a field that only some models use. `holds` takes a model's `Settings`, and says if it does."""
 
     holds: Callable[[Any], bool]
 

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from disco_ner.settings.part import Part, ReadIf, Share
 
-_IF_BY_EPOCHS = ReadIf(lambda s: not s.trained_by_crfsuite)  # it converges in one
+_IF_BY_EPOCHS = ReadIf(lambda s: not s.trained_by_crfsuite)  # crfsuite converges in one epoch
 
 
 class TextSettings(Part):

@@ -11,7 +11,7 @@ Model = TypeVar("Model", bound=models.ModelSettings, covariant=True)
 
 @dataclass(frozen=True)
 class Settings(Generic[Model]):
-    """Whatever puts a model together takes this, and hands each part only its own."""
+    """All the settings of one model. Whatever builds the model takes this, and hands each part its own."""
 
     encoder: EncoderSettings
     model: Model
@@ -34,7 +34,7 @@ class Settings(Generic[Model]):
 
     @property
     def screened_by_bound(self) -> bool:
-        """Whether `span_bound` is the model's screen. It holds only for the best set of segments."""
+        """Whether `span_bound` applies: there is no trained screen, and the best segment set is taken."""
         if not isinstance(self.model, models.NeuralTwoStageSettings):
             return False
         return not (self.model.extractor.screen or self.model.rules.segment_threshold)

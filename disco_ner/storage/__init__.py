@@ -1,1 +1,1 @@
-"""The model folder and its card."""
+"""Saving and loading models and linkers, as folders."""

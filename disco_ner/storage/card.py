@@ -10,7 +10,7 @@ CURVES = "curves.svg"
 
 
 def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
-    """`notes` in the history are further lines, such as credit to the sources."""
+    """The text of a model's card. Any `notes` in the history are added, such as credit to the sources."""
     scores = [
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
         for name, row in history["dev_scores"].items()

@@ -1,4 +1,4 @@
-"""What loading a damaged folder or checkpoint raises, as one message."""
+"""Turning the many errors that a damaged folder or checkpoint can raise into one clear message."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

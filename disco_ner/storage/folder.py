@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 
 
 def check_destination(folder: Path) -> None:
-    """A model may replace a model, but not other files that happen to have the same names."""
+    """Refuse a folder where saving would replace files that are not a model's but have the same names."""
     clash = any((folder / name).exists() for name in (CONFIG, TABLES, WEIGHTS, CARD, CURVES))
     if folder.is_file() or (clash and not all(current(folder, name).exists() for name in (TABLES, WEIGHTS))):
         raise DiscoError(f"{folder} is already there and is not a disco-ner model. Name a new folder.")

@@ -35,7 +35,7 @@ def is_linker(folder: Path) -> bool:
 
 
 def check_destination(folder: Path, *, trained: bool) -> None:
-    """A linker may replace a linker, unless that would lose one that was trained."""
+    """Refuse a folder that holds other files, or a trained linker that an untrained one would replace."""
     if is_linker(folder) and not trained and b'"encoder"' in current(folder, CONFIG).read_bytes():
         raise DiscoError(f"{folder} holds a trained linker, which an index would replace. Name a new folder.")
     if folder.exists() and not is_linker(folder) and (folder.is_file() or any(folder.iterdir())):

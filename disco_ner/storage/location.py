@@ -14,7 +14,7 @@ def is_model(name: str | Path) -> bool:
 
 
 def located(name: str | Path | None) -> Path:
-    """No name means the model in the package. So does "starter", unless there is such a folder."""
+    """A model's folder. No name means the starter, and so does "starter" unless there is such a folder."""
     if name is None or _is_starter(name):
         return STARTER
     if not is_model(name):

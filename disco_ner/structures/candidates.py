@@ -12,7 +12,7 @@ from disco_ner.structures.packing import Packing
 
 @dataclass(frozen=True)
 class Segments:
-    """S segments in packed token offsets, sorted by label, start and end."""
+    """A batch's S segments, sorted by label, start and end. Tokens are counted through the whole batch."""
 
     label: Tensor
     start: Tensor
@@ -20,7 +20,7 @@ class Segments:
 
     @classmethod
     def of(cls, chosen: Tensor) -> Self:
-        """From a boolean [N, c, K]."""
+        """The segments that are true in a table [N, c, K] of first token, length and label."""
         label, start, width = chosen.permute(2, 0, 1).nonzero().unbind(1)
         return cls(label, start, start + width + 1)
 
@@ -66,7 +66,10 @@ def candidates(segments: Segments, packing: Packing, max_size: int, budget: int)
 
 
 def extend(table: Tensor, first: Tensor, allowed: Tensor) -> Tensor:
-    """Each row once for each segment that may follow its last."""
+    """Lengthen each row of a table by one segment, with a new row for each segment that may follow.
+
+    The segments that may follow segment s are the `allowed[s]` that begin at index `first[s]`.
+    """
     last = table[:, -1]
     counts = allowed[last]
     row = torch.repeat_interleave(counts)

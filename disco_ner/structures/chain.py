@@ -16,11 +16,11 @@ class LinearChain:
     lengths: Tensor  # [B]
 
     def log_partition(self) -> Tensor:
-        """[B]"""
+        """[B]: the log of the sum of exp(score) over all sequences of tags."""
         return self._forward()[-1].logsumexp(-1).sum(-1)
 
     def score(self, tags: Tensor) -> Tensor:
-        """[B], for tags [B, L, K]."""
+        """[B]: the score of these tags [B, L, K]."""
         chain = torch.arange(tags.shape[2], device=tags.device)
         steps = self.transitions[chain, tags[:, :-1], tags[:, 1:]]  # [B, L - 1, K]
         entering = torch.cat([self.opening[chain, tags[:, :1]], steps], 1)

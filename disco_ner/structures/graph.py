@@ -26,12 +26,12 @@ class MentionGraph:
         self._edges = torch.tensor([e + [-1] * (widest - len(e)) for e in own], device=scores.device)
 
     def log_partition(self) -> Tensor:
-        """[B]. The nodes A and E only add up every token's and label's T."""
+        """[B]: the log of the sum over all graphs. Nodes A and E only add up the T nodes, so are implicit."""
         starts = self._options(self._inside(lambda options: options.logsumexp(-1)), self._scores, slice(1))
         return starts.logsumexp(-1).sum((2, 3)).masked_fill(~self._real, 0).sum(1)
 
     def score(self, counts: Tensor) -> Tensor:
-        """[B], given how often a graph uses each hyperedge, [B, L, K, E]."""
+        """[B]: the score of a graph, given how often it uses each hyperedge, [B, L, K, E]."""
         return (self._scores * counts).sum((1, 2, 3))
 
     def decode(self) -> Tensor:

@@ -52,9 +52,10 @@ class SegmentalHypergraph:
         return (widths == longest) | ((widths < longest) & (self.ix > 0))
 
     def viable(self) -> Tensor:
-        """The segments that beat choosing none, each as the longest from its token.
+        """The segments that could be in the best set, for the screen that `span_bound` sets.
 
-        The best set lies within these, and still does if any `ix` is lowered.
+        They are those that score above "no segment" as the longest from their token. The best set lies
+        within these, and still does if any `ix` is lowered.
         """
         choices = self._choices(self.ix.relu())
         return choices[:, 1:] > choices[:, :1]

@@ -28,7 +28,7 @@ class Packing:
         return cls(sizes, sentence, position, room, max(lengths))
 
     def pad(self, values: Tensor, *, reverse: bool = False) -> Tensor:
-        """[N, ...] to [B, L, ...], zero after each sentence, which may be turned round."""
+        """From tokens end to end, [N, ...], to zero-padded sentences, [B, L, ...], each reversed if asked."""
         rows = values.new_zeros(len(self.lengths) * self.longest, *values.shape[1:])
         return rows.index_copy(0, self._slots(reverse), values).unflatten(0, (-1, self.longest))
 

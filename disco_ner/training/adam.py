@@ -36,7 +36,7 @@ class Adam(Stepwise[Network]):
         # The loss is a mean over sentences, so l2 weighs against one sentence, as in the authors' code.
         self.optimizer = torch.optim.Adam(groups, weight_decay=settings.l2, fused=True)
         self._schedule = LambdaLR(self.optimizer, self._share_of_rate)
-        # Of the whole network, it would copy the fixed word vectors at every step.
+        # Only trained weights are averaged: the whole network would mean copying fixed vectors each step.
         self._averaged = nn.ParameterList(self._weights if settings.averaging else ())
         self._average = AveragedModel(self._averaged, multi_avg_fn=self._blend)
 
@@ -64,12 +64,12 @@ class Adam(Stepwise[Network]):
                 tensor.masked_fill_(tensor.abs() < _NEGLIGIBLE, 0)
 
     def _share_of_rate(self, steps: int) -> float:
-        """With a warm-up, the rates rise from zero, and then fall back to it."""
+        """The factor on the learning rates at a step. With a warm-up it rises from zero, then falls back."""
         done, warmup = (steps + 0.5) / (self._steps_an_epoch * self._epochs), self._settings.warmup
         return min(done / warmup, (1 - done) / (1 - warmup)) if warmup else 1
 
     def _blend(self, *averages_weights_and_count: Any) -> None:
-        """Early on the memory is shorter, so that the random start is soon forgotten."""
+        """Update the moving average. Its memory is shorter early on, to forget the random start sooner."""
         memory = min(self._settings.averaging * self._steps_an_epoch, self._schedule.last_epoch / 4)
         get_ema_multi_avg_fn(1 - 1 / max(1, memory))(*averages_weights_and_count)
 

@@ -34,7 +34,11 @@ def marginal_loss(logits: Tensor, right: Tensor) -> Tensor:
 
 
 class BioSyn(Stepwise[DenseIndex]):
-    """Only the mentions pass through the encoder. A candidate keeps its vector from the last `score`."""
+    """Trains a linker's encoder to score each mention's synonyms above its other candidate names.
+
+    Only the mentions pass through the encoder in a step. A candidate keeps its vector from the last
+    `score`.
+    """
 
     def __init__(self, index: Index, examples: Sequence[Example], learning_rate: float) -> None:
         assert index.dense
@@ -55,7 +59,7 @@ class BioSyn(Stepwise[DenseIndex]):
         return DevAccuracy(round(sum(answers[text] == id for text, id in dev) / len(dev), 4))
 
     def batches(self, rng: random.Random) -> list[tuple[Tensor, ...]]:
-        """Batches of like length, in a random order, spend little on padding."""
+        """An epoch's batches, in a random order. Each has mentions of like length, to save padding."""
         if len(self._index.names.texts) < 2:  # a lone name has no candidates
             return []
         lengths = torch.tensor([len(text) * (1 + rng.random()) for text, _ in self.examples])

@@ -26,7 +26,7 @@ Groups = dict[str, dict[str, Tensor]]
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """The file, and the run that it must belong to."""
+    """A checkpoint's file, and the run that it must belong to. `corpus` is a digest of the training data."""
 
     path: Path
     settings: AnySettings
@@ -55,7 +55,7 @@ class Checkpoint:
                 ) from None
 
     def start(self, progress: Progress) -> Groups:
-        """The tensors to go on from, which for a fresh run are none. Their epochs are added to `progress`."""
+        """Load the tensors to resume from, or none for a fresh run, and add their epochs to `progress`."""
         tidy(self.path)
         if not self.path.exists():
             if self.resume:

@@ -21,7 +21,7 @@ _TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
 
 @dataclass(frozen=True)
 class Data:
-    """`settings` are the given ones, with any limits that follow the corpus."""
+    """A corpus that is ready for training. `settings` have any limits raised to suit it."""
 
     settings: AnySettings
     documents: Sequence[Document]
@@ -29,7 +29,7 @@ class Data:
     dev: Sequence[Layout]
 
     def digest(self, network: Network, parent: Network | None) -> str:
-        """Changes if any text or gold entity does, or anything that the model took from other files."""
+        """What tells a checkpoint that the data changed: a digest of texts, gold and all other files read."""
         digest = hashlib.sha256(ascii(network.tables).encode())
         for fixed in chain(network.buffers(), parent.state_dict().values() if parent else ()):
             digest.update(fixed.cpu().numpy().tobytes())
@@ -46,7 +46,7 @@ def prepare(
     labels: LabelChoice,
     unannotated: Unannotated,
 ) -> Data:
-    """Say what a user should know about the corpus before hours are spent on it."""
+    """Check a corpus and cut it into sentences, and log what a user should know before training starts."""
     training = annotated_only(labels.apply(documents), unannotated, "training")
     if dev is not None:
         held_out = annotated_only(labels.apply(dev, check=False), unannotated, "dev")

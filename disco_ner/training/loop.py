@@ -32,7 +32,7 @@ def fit(
 
     while not progress.finished:
         number, began = progress.first + len(progress.epochs), time.perf_counter()
-        rng = random.Random(f"{seed} {number}")  # all of an epoch's chance, so that a resumed run repeats it
+        rng = random.Random(f"{seed} {number}")  # seeded anew each epoch, so that a resumed run repeats it
         torch.manual_seed(rng.getrandbits(63))
         network.train()
         loss = learner.epoch(f"Epoch {number}", rng) if number else 0.0

@@ -16,7 +16,7 @@ class DevCounts:
 
     @property
     def merit(self) -> float:
-        """What every choice on dev maximises."""
+        """The one number by which epochs and thresholds are chosen. Higher is better."""
         return 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
 
     @property
@@ -30,7 +30,7 @@ class DevCounts:
 
 @dataclass(frozen=True)
 class Epoch:
-    """`dev` is any score with a `merit`, of which more is better, and a `str` for the log."""
+    """One epoch's record. `dev` is any score that has a `merit`, and that prints well in the log."""
 
     loss: float
     seconds: float
@@ -39,11 +39,11 @@ class Epoch:
 
 @dataclass
 class Progress:
-    """A run ends after epoch `last`, or after `patience` epochs without a better score.
+    """The epochs of a run so far. It ends after epoch `last`, or `patience` epochs without a better score.
 
-    Overall F1 looks fine for some epochs before a model first merges two segments, so a run that
-    `awaits_merges` does not lose patience until then. A run whose `first` epoch is 0 starts by scoring
-    the weights that it was given.
+    Overall F1 looks fine for some epochs before a model first merges two segments. So with `awaits_merges`,
+    patience is counted only from then. A run whose `first` epoch is 0 starts by scoring the weights that it
+    was given.
     """
 
     last: int

@@ -47,9 +47,9 @@ def train(
 ) -> Recognizer:
     """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
 
-    `settings` changes some of the preset's, or of the model in the folder `init`, whose weights are then
-    the start. With `checkpoint`, that file holds the run's state after
-    each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
+    With `init`, a model's folder or "starter", training starts from that model's weights and settings.
+    `settings` changes some of those, or of the preset's. With `checkpoint`, that file holds the run's state
+    after each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
     """
     if init is not None and preset is not None:
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")

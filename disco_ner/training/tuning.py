@@ -24,7 +24,7 @@ _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
 class Tuner:
-    """Makes tuned models that share a network's weights. The network itself is never changed.
+    """Fits a network's calibration and thresholds to dev. It gives copies that share the network's weights.
 
     With too few dev entities, a fine-tuned model keeps its parent's calibration and thresholds.
     """
@@ -63,7 +63,7 @@ class Tuner:
         return model, DevCounts(*counts)
 
     def finish(self, fixed: Collection[str]) -> tuple[Network, DevCounts]:
-        """As `tune`, and choose the span bound or the segment threshold too, unless the user fixed it."""
+        """As `tune`, and also choose `span_bound` or `segment_threshold`, unless its name is in `fixed`."""
         if self._network.settings.screened_by_bound and "span_bound" not in fixed:
             return self.tune(span_bound=self._harmless_bound())
         if "segment_threshold" in fixed or self._inherited or not _decided_by_score(self._network.settings):
@@ -76,7 +76,7 @@ class Tuner:
         return model, counts
 
     def _harmless_bound(self) -> float | None:
-        """The lowest that changes no dev prediction, if dev has enough of them to tell."""
+        """The lowest `span_bound` that changes no dev prediction, if dev has enough of them to tell."""
 
         def proposed(bound: float | None) -> list[list[Mention]]:
             settings = flat.changed(self._network.settings, span_bound=bound)
@@ -94,7 +94,7 @@ def _decided_by_score(settings: AnySettings) -> bool:
 
 
 def _evidence(settings: AnySettings) -> tuple[bool, bool]:
-    """The choices that change what a calibration reads."""
+    """The choices that change a model's evidence. A parent's calibration is of use only if they are equal."""
     shared = isinstance(settings.model, TwoStageSettings) and settings.model.rules.shared_parts
     return shared and not settings.contiguous_only, _decided_by_score(settings)
 
@@ -102,7 +102,7 @@ def _evidence(settings: AnySettings) -> tuple[bool, bool]:
 def _best_threshold(
     sentences: Sequence[Sentence], mentions: Sequence[Mention], right: Sequence[bool]
 ) -> float:
-    """Neighbouring thresholds are averaged, since a few mentions make the curve jagged."""
+    """The threshold with the best dev score, smoothed over its neighbours since the curve is jagged."""
     scores, truth = np.array([mention.score for mention in mentions], float), np.array(right, bool)
     merged = np.array([len(mention.segments) > 1 for mention in mentions], bool)
     gold = [len(mention.segments) > 1 for sentence in sentences for mention in sentence.mentions]

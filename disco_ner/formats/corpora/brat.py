@@ -38,7 +38,7 @@ def read(
     notices: Notices,
     amend: Callable[[str, dict[str, Annotation]], dict[str, Annotation]] = lambda id, found: found,
 ) -> Iterator[Document]:
-    """`amend` may add to a document's annotations, which it gets under their ids."""
+    """Pair each text with its .ann file. `amend` takes a document's id and annotations, to add to them."""
     texts: dict[str, Source] = {}
     annotations: dict[str, Source] = {}
     for source in sources:

@@ -27,7 +27,7 @@ def is_release(sources: Sequence[Source]) -> bool:
 
 @dataclass(frozen=True)
 class Release:
-    """The release with the concepts of one of its folders."""
+    """Reads and writes the release, with the concepts of the folder that `concepts` names."""
 
     concepts: str
 
@@ -73,7 +73,7 @@ SNOMED, MEDDRA = Release("sct"), Release("meddra")
 
 
 def _with_concepts(found: dict[str, Annotation], source: Source, notices: Notices) -> dict[str, Annotation]:
-    """Line TTn belongs to entity Tn."""
+    """Add the concepts in a file to the annotations. Its line TTn belongs to entity Tn."""
     found = dict(found)
     for place, line in source.lines(notices):
         match = _LINE.fullmatch(line.strip())

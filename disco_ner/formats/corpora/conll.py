@@ -40,7 +40,7 @@ uses = recognises
 
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
-    """The last column is the tag. BIO and FuzzyBIO are read as BIOHD that has no H or D."""
+    """Read tokens and tags. BIO and FuzzyBIO need no reader of their own, being BIOHD with no H or D."""
     for source in sources:
         for number, (line, sentences) in enumerate(_documents(source, notices), 1):
             entities, offset = [], 0
@@ -61,7 +61,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
 
 
 def _documents(source: Source, notices: Notices) -> Iterator[tuple[int, list[list[tuple[str, str]]]]]:
-    """Each after the line of its first token. In a file that marks no documents, each sentence is one."""
+    """Each document's first line number and sentences. With no -DOCSTART-, each sentence is a document."""
     sentences: list[list[tuple[str, str]]] = []
     first, marked, inside = 1, False, False
     for number, line in enumerate(source.stream(notices), 1):
@@ -98,7 +98,7 @@ def mentions_of(tags: Sequence[str]) -> list[Mention]:
 
 
 def tags_of(sentence: Sentence, scheme: Scheme) -> list[str]:
-    """One column holds one label a token, so of entities that cross labels, the longest stays."""
+    """A sentence's tags. A token has one label, so of entities whose labels clash, the longest stays."""
     owners: dict[int, str] = {}
     kept = []
     for mention in sorted(sentence.mentions, key=lambda m: sum(start - end for start, end in m.segments)):

@@ -55,7 +55,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
 
 
 def _entities(text: str, mentions: str) -> list[Entity] | None:
-    """None if an index does not fit the sentence."""
+    """The entities on a line of mentions, or None if an index does not fit the sentence."""
     tokens, entities = [match.span() for match in re.finditer(r"[^ \t]+", text)], []
     for written, label in (mention.split() for mention in mentions.split("|") if mention):
         indices = [int(index) for index in written.split(",")]

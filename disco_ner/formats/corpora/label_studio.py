@@ -170,7 +170,7 @@ def _annotations(chain: Sequence[_Span], text: str, place: str) -> Iterator[Anno
             f"{place}: the regions joined at offset {chain[0].start} have different labels. Give them one."
         )
     quote = " ".join(span.text or "" for span in chain) if all(span.text for span in chain) else None
-    if quote and "\\n" not in text:  # Label Studio writes a line break so
+    if quote and "\\n" not in text:  # Label Studio quotes a line break as a backslash and n
         quote = quote.replace("\\n", "\n")
     for label in sorted(labels):
         yield Annotation(place, Entity(label, [(span.start, span.end) for span in chain]), quote)

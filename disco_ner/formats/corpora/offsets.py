@@ -31,10 +31,11 @@ def document_from(
     extra: Mapping[str, Any] | None = None,
     counting_is_known: bool = False,
 ) -> Document:
-    """Other tools skip CRs, count a byte-order mark, or count in UTF-16 units or bytes.
+    """Make a document from a file's annotations, checking their offsets and repairing miscounted ones.
 
-    The counting that fits most annotations is taken for the whole document. Quotes decide; a
-    format without them has only token edges to go by, unless it defines the counting.
+    Other tools skip CRs, count a byte-order mark, or count in UTF-16 units or bytes. The counting that fits
+    most annotations is taken for the whole document. Quotes decide; a format without them has only token
+    edges to go by. `counting_is_known` turns that guess off, for a format that defines its counting.
     """
     entities = [annotation.entity for annotation in annotations]
     quoted = any(annotation.quote for annotation in annotations)

@@ -11,7 +11,7 @@ from disco_ner.io.notices import Notices
 
 @dataclass(frozen=True)
 class Passage:
-    """Its annotations count from the start of the document, as its own offset does."""
+    """A piece of a document's text. Its offset and its annotations count from the start of the document."""
 
     offset: int
     text: str
@@ -26,7 +26,10 @@ def joined(
     notices: Notices,
     extra: Mapping[str, Any],
 ) -> Document:
-    """Each passage lies at its offset, with line breaks between. One that has no room there lies later."""
+    """Make one document of passages, each at its offset, with line breaks filling the space between.
+
+    A passage that would overlap an earlier one is moved after it.
+    """
     pieces: list[str] = []
     placed, length = list(annotations), 0
     for passage in sorted(passages, key=lambda passage: passage.offset):

@@ -54,7 +54,7 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
 def _keyed(
     source: Source, sheets: Mapping[str, Rows], name: str, notices: Notices
 ) -> Iterator[tuple[str, Row, Row]]:
-    """Each row of a sheet, after its sentence's id and the header."""
+    """For each row of a sheet: the id of its sentence, the sheet's header, and the row."""
 
     def key_columns(row: Row) -> list[int | None]:
         return [row.column("drug_id"), row.column("sentence_index", "sentence_id")]

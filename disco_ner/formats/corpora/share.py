@@ -22,7 +22,7 @@ def report_id(name: str) -> str:
 
 
 def recognises(source: Source) -> bool:
-    """Whether the file holds annotations. One may have exactly its report's name."""
+    """Whether the file holds annotations. Its name may be just that of its report, so the content decides."""
     if ".pipe" in (suffix.lower() for suffix in source.path.suffixes) or knowtator.recognises(source):
         return True
     return plain.uses(source) and pipes.is_line(split_lines(source.head().lstrip())[0])

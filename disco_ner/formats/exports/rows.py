@@ -16,7 +16,7 @@ _FORMULA = ("=", "+", "-", "@")
 
 
 def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
-    """Each row also has the document's other fields. Several concepts have | between them."""
+    """A row for each entity, with the document's other fields. Several concepts have | between them."""
     for entity in document.entities:
         concepts = entity.chosen_concepts
         values = (
@@ -35,14 +35,17 @@ def other_fields(document: Document) -> dict[str, Any]:
 
 
 def inert(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    """Put an apostrophe before a value that a spreadsheet would otherwise run as a formula."""
     if isinstance(value, str) and (value.lstrip().startswith(_FORMULA) or value.startswith(("\t", "\r"))):
         return f"'{value}"
     return value
 
 
 def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *, delimiter: str) -> None:
-    """The first document's other fields become further columns. The byte-order mark is for Excel."""
+    """Write a row for each entity, after a byte-order mark for Excel.
+
+    The first document's other fields become further columns.
+    """
     documents = iter(documents)
     first = list(islice(documents, 1))
     header = [*COLUMNS, *(name for document in first for name in other_fields(document))]

@@ -16,7 +16,10 @@ _PLAIN_NAME = re.compile(r"[^\W\d]{1,40}( [^\W\d]{1,20})?")
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user named, if anything. `relation` is the one that joins fragments in Label Studio."""
+    """The names that the user gave for the columns of text and ids, if any.
+
+    `relation` is the name of the relation that joins fragments in Label Studio.
+    """
 
     text: str | None = None
     id: str | None = None
@@ -29,7 +32,7 @@ class Columns:
         return bool(row.columns(*_TEXT) and (row.columns(self.id) if self.id else row.columns(*_ID)))
 
     def may_head(self, row: Row) -> bool:
-        """A cell such as "Report" may also be data, and "Report:" opens a title."""
+        """Whether this row could be the header. "Report" may also be data, and "Report:" is a title."""
         return not self.text and any(not row.cells[at].rstrip().endswith(":") for at in row.columns(*_TEXT))
 
     def find(self, header: Row) -> tuple[int, int | None]:
@@ -42,7 +45,7 @@ class Columns:
 
 
 def _column(header: Row, given: str | None, usual: Sequence[str], flag: str) -> int | None:
-    """The plainest of the usual names beats the others."""
+    """Find the column that the user named, or else one with a usual name. The first usual name wins."""
     if given:
         found = [at for at, cell in enumerate(header.cells) if cell.strip() == given] or header.columns(given)
         if not found:

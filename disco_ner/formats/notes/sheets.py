@@ -17,7 +17,7 @@ _SUFFIXES = (".csv", ".tsv", ".tab", *workbooks.SUFFIXES)
 
 
 def opens_with_header(source: Source) -> bool:
-    """For a stream, which has no extension to go by."""
+    """Whether the first line is a table's header. This detects a stream, which has no extension."""
     line = source.head().partition("\n")[0]
     return any(Columns().head(Row("", line.split(delimiter))) for delimiter in tables.DELIMITERS)
 
@@ -61,7 +61,10 @@ class NoteTable:
                         )
 
     def _tables(self, source: Source, notices: Notices) -> Iterator[tuple[str, Row, Iterator[Row]]]:
-        """Each table that has a text column, after its name. If none has, the likeliest, to explain why."""
+        """The name, header and rows of each table that has a text column.
+
+        If none has one, this gives the likeliest table, so that the error can list its columns.
+        """
         if source.suffix in workbooks.SUFFIXES:
             choices = {f"{source.id}[{name}]": [rows] for name, rows in workbooks.sheets(source).items()}
         elif self.quoted:

@@ -38,7 +38,7 @@ def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) 
 
 
 def _stanzas(source: Source, notices: Notices) -> Iterator[tuple[str, str, Stanza]]:
-    """The header, and then each stanza, after its place and its [kind]."""
+    """The place, [kind] and tags of each stanza. The file's header comes first, as a stanza of no kind."""
     start, kind = str(source), ""
     stanza: Stanza = defaultdict(list)
     for place, line in source.lines(notices):

@@ -20,7 +20,7 @@ def kind(source: Source) -> str | None:
 
 
 def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) -> None:
-    """A release holds the same content as Snapshot, Full and Delta files, so the first is enough."""
+    """Add a release's concepts. Any Snapshot files are enough, since Full and Delta files repeat them."""
     sources = [source for source in sources if "snapshot" in source.path.name.lower()] or sources
     retired = {id for active, (id,) in _latest(sources, "concept", ["id"], notices) if not active}
     left_out = 0

@@ -26,7 +26,7 @@ _ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d+")
 
 
 def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) -> None:
-    """With no header, the columns are id and name, and then type if there is a third."""
+    """Add each table's concepts. With no header, the columns are id and name, and then any type."""
     for source in sources:
         tables_here = list(_tables(source, notices, _heads_names, "id and name"))
         if not sum(_add_rows(header, rows, terminology, notices) for header, rows in tables_here):
@@ -66,7 +66,7 @@ def _add_rows(header: Row | None, rows: Iterator[Row], terminology: Terminology,
 
 
 def read_mapping(source: Source, notices: Notices) -> dict[str, str]:
-    """Two columns map ids to ids. A list of ids is a subset, which maps each to itself."""
+    """Read a mapping from ids to ids. A single column is a subset, in which each id maps to itself."""
     (header, rows), *later = _tables(
         source, notices, lambda row: bool(row.columns(*_ID, *_FROM)), "from and to, or id for a subset"
     )
@@ -133,7 +133,7 @@ def _id(row: Row, column: int | None, header: Row | None) -> str:
 
 
 def _items(row: Row, columns: Sequence[int]) -> list[str]:
-    """A cell may hold several, with | between them."""
+    """The values in these columns of a row. A cell may hold several, with | between them."""
     cells = [row.cell(column) for column in columns]
     if any("\n" in cell.strip() for cell in cells):
         raise DiscoError(

@@ -31,7 +31,7 @@ class CRF(Network, Keyed):
 
     @classmethod
     def output_tables(cls, settings: CRFSettings, sentences: Sequence[Sentence]) -> Tables:
-        """The tags are those that training uses, since one scheme has no fixed set."""
+        """The labels, and the tags that training uses, since the multi-label scheme has no fixed set."""
         tags = scheme_named(settings.scheme).tags
         used = {tag for s in sentences for label in {m.label for m in s.mentions} for tag in tags(s, label)}
         return {**super().output_tables(settings, sentences), "tags": [OUTSIDE, *sorted(used - {OUTSIDE})]}
@@ -52,7 +52,7 @@ class CRF(Network, Keyed):
         return (chain.log_partition() - chain.score(batch.packing.pad(batch.targets["tags"]))).sum()
 
     def decode(self, batch: Batch) -> list[list[Mention]]:
-        """A mention's evidence is the probability of its least sure tag."""
+        """Read mentions from the best tags. A mention's evidence is the probability of its least sure tag."""
         chain = self._chain(batch)
         best = chain.decode()  # [B, L, K]
         sureness = chain.marginals().gather(3, best[..., None]).squeeze(3).transpose(1, 2).tolist()

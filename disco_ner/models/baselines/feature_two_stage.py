@@ -12,7 +12,7 @@ from disco_ner.settings.whole import Settings
 from disco_ner.structures.candidates import Segments
 from disco_ner.structures.hypergraph import SegmentalHypergraph
 
-# What a token's features are weighed for, under each label. The first three score the hypergraph. A
+# A token gets one score for each of these roles and each label. The first three score the hypergraph. A
 # candidate is scored by its segments' first and last tokens, each by whether a gap lies beside it, by
 # the tokens within them, and by the tokens of its gaps.
 _ROLES = ("start", "go on", "end", "opens", "closes", "before gap", "after gap", "member", "in gap")

@@ -21,8 +21,8 @@ class GraphModel(Network):
         super().__init__(settings, tables)
         self.grammar = graph.Grammar(settings.model.max_segments, settings.model.graph == "split")
         self.scorer = token_scorer(settings.encoder, tables, len(self.labels) * len(self.grammar.edges))
-        # On T -> B this is the mention penalty. From zero, the sum over branching paths would be
-        # astronomical.
+        # A learnt bias for each hyperedge, which on T -> B is Muis & Lu's mention penalty. It starts
+        # negative, since from zero the sum over branching paths would be astronomical.
         branches = [len(children - {graph.LEAF}) for _, children in self.grammar.edges]
         self.penalties = nn.Parameter(-3.0 * torch.tensor([branches] * len(self.labels)))
 
@@ -59,6 +59,6 @@ class GraphModel(Network):
         ]
 
     def _scores(self, batch: Batch) -> Tensor:
-        """[B, L, K, E]"""
+        """The score of each hyperedge: [B, L, K, E] for sentences, tokens, labels and hyperedges."""
         scores = self.scorer(batch.inputs, batch.packing).unflatten(1, self.penalties.shape)
         return batch.packing.pad(scores + self.penalties)

@@ -19,6 +19,7 @@ from disco_ner.settings.models import ExtractorSettings, MergerSettings, RuleSet
 
 
 def rules(settings: RuleSettings, max_segments: int, max_candidates: int) -> Rules:
+    """The paper's rules for joining the two stages, with those replaced that the settings ask for."""
     chosen, least = Rules(partial(combinations, max_segments, max_candidates)), settings.segment_threshold
     if least:
         chosen = replace(chosen, choose=partial(likely_segments.choose, least), keep=likely_segments.keep)
@@ -42,7 +43,7 @@ def screen(settings: ExtractorSettings, word_width: int, longest: int) -> nn.Mod
 
 
 def side_tasks(settings: EncoderSettings, tables: Tables) -> nn.ModuleDict:
-    """What else the word states learn. Each task takes them and the batch, and gives a loss."""
+    """Further tasks that train the word encoder. Each takes its states and the batch, and gives a loss."""
     tasks = nn.ModuleDict()
     if isinstance(settings, LSTMSettings) and (weight := settings.language_model):
         tasks["language_model"] = LanguageModel(settings.word_hidden, tables["common_words"], weight)

@@ -52,7 +52,11 @@ class Extractor(nn.Module, Keyed):
             self.span_scores.bias.fill_(-2.0)
 
     def forward(self, words: Tensor, packing: Packing) -> Callable[[Tensor], SegmentalHypergraph]:
-        """Score the hyperedges that read words. The result takes the `span_scores` [N, c, K] of the rest."""
+        """Score the hyperedges that depend on word states, and give a function that finishes the hypergraph.
+
+        That function takes the scores of the spans, [N, c, K]. They come later so that a screen can try the
+        hypergraph with a bound in their place, before any span is encoded.
+        """
         none_start, some_start, leaving, entering = self.word_scores(words).chunk(4, -1)  # [N, K] each
         go_on = leaving + entering.roll(-1, 0)  # a linear map of word states j and j + 1
         return partial(SegmentalHypergraph, none_start, some_start, go_on, room=packing.room)

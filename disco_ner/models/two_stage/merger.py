@@ -24,11 +24,14 @@ _CANDIDATES_AT_ONCE = 8192
 
 @dataclass(frozen=True)
 class Candidates:
-    """The set E. `by_size` has a table [C, size] of indices into `segments` for each size from 1.
+    """The paper's set E: the combinations of segments that the merger decides on.
 
-    `support` is what the first stage says for each segment, as tables [N, c, K] of probabilities. The
-    first is the segment's own, and an addition may give more. `pruned` says that a crowded sentence had
-    combinations left out.
+    `by_size` has a table [C, size] for each size from 1, whose rows are indices into `segments`.
+
+    `support` is the first stage's evidence, as tables [N, c, K] of probabilities. The first table has each
+    segment's own probability, and an addition may append more.
+
+    `pruned` says that a sentence had too many segments for all its combinations to be listed.
     """
 
     segments: Segments
@@ -43,7 +46,7 @@ class Candidates:
 
 
 def combinations(most: int, budget: int, chosen: Tensor, marginals: Tensor, packing: Packing) -> Candidates:
-    """Every series of up to `most` chosen segments that have one label and do not overlap."""
+    """List the candidates: every sequence of up to `most` chosen segments of one label, with gaps between."""
     segments = Segments.of(chosen)
     tables, pruned = candidates(segments, packing, most, budget)
     return Candidates(segments, tables, [marginals], pruned)
@@ -76,7 +79,7 @@ class Merger(nn.Module, Keyed):
             yield hidden, self.scores(hidden).gather(1, found.segments.label[table[:, :1]]).squeeze(1)
 
     def forward(self, words: Tensor, spans: Spans, found: Candidates) -> list[Tensor]:
-        """The logits of all the tables, end to end, from the one look that this merger takes."""
+        """The logits [C] of all the candidates, in a list of one. A merger that judges twice gives two."""
         return [torch.cat([logits for _, logits in self.verdicts(words, spans, found)])]
 
     def own_row_keys(self) -> Mapping[str, RowKeys]:

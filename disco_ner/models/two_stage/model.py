@@ -28,9 +28,10 @@ from disco_ner.structures.hypergraph import SegmentalHypergraph
 
 @dataclass(frozen=True)
 class Stages:
-    """Both stages, scored for one batch. `side_loss` is that of any other task that the encoder trains on.
+    """Both stages, scored for one batch.
 
-    `merger` gives logits [C] for each look that it takes at the candidates. All learn, and the last decides.
+    `merger` gives the logits [C] of some candidates, once for each time that it judges them. Training uses
+    them all, and prediction the last. `side_loss` is the loss of the screen and of any other task.
     """
 
     hypergraph: SegmentalHypergraph
@@ -63,9 +64,10 @@ class TwoStage(Network, ABC):
         return sum((merging_loss(logits, is_entity, weights) for logits in stages.merger(found)), loss)
 
     def decode(self, batch: Batch) -> list[list[Mention]]:
-        """First the segments, and then the entities among their combinations.
+        """Find the segments, and then the entities among their combinations.
 
-        A mention's evidence is the merger's probability, and the support of its least likely segment.
+        A mention's evidence is the merger's probability, followed by the first stage's probability of its
+        least likely segment, from each table of `Candidates.support`.
         """
         stages, rules = self.stages(batch), self._rules()
         marginals = stages.hypergraph.marginals()
@@ -89,9 +91,10 @@ class TwoStage(Network, ABC):
         return mentions
 
     def targets(self, sentences: Sequence[Sentence]) -> Inputs:
-        """Segments as (start, width, label) in packed offsets: all of them, and by mention for each size.
+        """The gold segments as (start, width, label), with starts counted through the whole batch.
 
-        A mention that the model cannot express still teaches the segments that fit.
+        "segments" lists them all, and "size n" groups them by mention, for the mentions of n segments. A
+        mention that the model cannot express still teaches the segments that fit.
         """
         limits = self.settings.model.limits
         label_index = {label: index for index, label in enumerate(self.labels)}

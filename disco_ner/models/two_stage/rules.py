@@ -16,7 +16,7 @@ class Rules:
     """From the chosen segments and the probabilities of all, the candidates."""
 
     teach: Callable[[SegmentalHypergraph, Tensor], Tensor] = lambda graph, gold: gold.to(graph.ix.dtype)
-    """The segments that the merger trains on, as probabilities above zero: the gold ones."""
+    """The segments that the merger trains on, as a table that is zero for the others: the gold ones."""
 
     weigh: Callable[[Candidates, Tensor], Tensor | None] = lambda candidates, right: None
     """How much each candidate counts in the loss: all alike."""

@@ -18,7 +18,7 @@ _UNSCORED = -100
 
 
 class LanguageModel(nn.Module):
-    """It tells the common words apart, and takes all others for one."""
+    """The loss of guessing each word's neighbours. All words but the common ones count as one."""
 
     def __init__(self, hidden: int, common_words: Sequence[str], weight: float) -> None:
         super().__init__()

@@ -15,12 +15,14 @@ _MESSAGE = 32
 
 
 class SecondLook(nn.Module):
+    """A merger that wraps another, and corrects its verdicts by those on neighbouring candidates."""
+
     def __init__(self, first_look: Merger) -> None:
         super().__init__()
         self.first_look, self.neighbours = first_look, Neighbours(first_look.scores.in_features)
 
     def forward(self, words: Tensor, spans: Spans, found: Candidates) -> list[Tensor]:
-        """The logits [C] of both looks."""
+        """The candidates' logits [C] from the wrapped merger, and then the corrected ones."""
         verdicts = self.first_look.verdicts(words, spans, found)
         said = [(tanh(self.neighbours.message(hidden)), logits) for hidden, logits in verdicts]
         messages, logits = map(torch.cat, zip(*said, strict=True))
@@ -32,7 +34,10 @@ class SecondLook(nn.Module):
 
 
 class Neighbours(nn.Module):
-    """Corrects a candidate's logit by the messages of those that start or end where it does."""
+    """Corrects a candidate's logit, from the candidates that start or end where its outer segments do.
+
+    Each candidate sends a vector, its message, weighted by its probability at the first look.
+    """
 
     def __init__(self, inputs: int) -> None:
         super().__init__()

@@ -1,8 +1,8 @@
 """Settings `screen` and `span_bound`: the span encoder skips the words that cannot be in a segment.
 
-Equation 4 is most of the paper's work, and most words are in no segment. Every neural two-stage model has
-one screen. It gives a mask [N] of the words that pass, or None for all, and its own loss. A model that
-trained a screen uses that, and any other can still be screened by a bound.
+Equation 4 takes most of the model's time, and most words are in no segment. So every neural two-stage model
+has one screen, which follows one of two rules: `LearntScreen` if it was trained with `screen`, and
+otherwise `BoundScreen`. Either gives a mask [N] of the words that pass, or None for all, and its own loss.
 """
 
 from torch import Tensor, nn
@@ -25,7 +25,7 @@ class LearntScreen(nn.Module):
         nn.init.constant_(self.scores.bias, -1.5)
 
     def forward(self, words: Tensor, batch: Batch, *_: object) -> Screened:
-        """In training, the words of the gold segments always pass."""
+        """The words that pass, and the loss. In training, the words of the gold segments always pass."""
         logits = self.scores(words).squeeze(1)
         passing = logits.sigmoid() > self._threshold
         if not batch.targets:

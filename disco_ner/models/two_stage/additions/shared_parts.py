@@ -21,9 +21,11 @@ _LONGEST_GAP, _MOST_PARTNERS = 12, 32
 def combine(
     plain: Callable[..., Candidates], chosen: Tensor, marginals: Tensor, packing: Packing
 ) -> Candidates:
-    """The `plain` candidates, and the pairs that have a lent part.
+    """The `plain` candidates, and the pairs of a chosen segment with a part of a likely one.
 
-    Each segment gains a second kind of support: its own probability or its lender's, whichever is higher.
+    Such a part is improbable by itself, and would drag its candidate's score down. So `support` gains a
+    second table, in which a span has the higher of its own probability and that of the segment that it is
+    part of.
     """
     found, (opens, ends) = plain(chosen, marginals, packing), lent(marginals)
     segments = Segments.of(chosen | (opens > 0) | (ends > 0))
@@ -37,7 +39,11 @@ def combine(
 
 
 def lent(marginals: Tensor) -> tuple[Tensor, Tensor]:
-    """[N, c, K] each: the probability of the likeliest longer segment that a span opens, and that it ends."""
+    """Find the spans that open a longer, likely segment, and those that end one.
+
+    Each of the two tables [N, c, K] has the probability of the likeliest such segment, or 0 if there is
+    none.
+    """
     lenders = marginals * (marginals > _SURE_ENOUGH)
     opens, ends = torch.zeros_like(lenders), torch.zeros_like(lenders)
     for width in reversed(range(lenders.shape[1] - 1)):
