@@ -1,14 +1,17 @@
+import ast
 import re
 import shlex
 import shutil
+import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import typer
 
 from disco_ner import read, write
 from disco_ner.cli.app import app
-from experiments.tables import PAGES, filled
+from experiments.tables import PAGES, ROOT, filled
 from tests.samples import blocks
 
 
@@ -17,6 +20,91 @@ def test_tables_are_those_of_the_recorded_results_and_links_lead_somewhere(page)
     text = page.read_text(encoding="utf-8")
     assert filled(text) == text, "run python -m experiments.tables"
     assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_lead_to_one(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8")):
+        target = (page.parent / file if file else page).read_text(encoding="utf-8")
+        headings = re.findall(r"^#+ (.+)", target, re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def _defined(body):
+    """The classes, functions and variables of a module or class, with those of its classes."""
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield from (f"{node.name}.{member}" for member in _defined(node.body))
+        if isinstance(node, ast.ClassDef | ast.FunctionDef):
+            yield node.name
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            yield from map(ast.unparse, node.targets if isinstance(node, ast.Assign) else [node.target])
+
+
+def _names_in(file):
+    return set(_defined(ast.parse(file.read_bytes()).body))
+
+
+@pytest.mark.parametrize("page", ["papers.md", "architecture.md"])
+def test_the_files_and_names_that_a_page_points_to_exist(page):
+    text, package = (ROOT / "docs" / page).read_text(encoding="utf-8"), ROOT / "disco_ner"
+    places = re.findall(r"`([\w/-]+(?:/|\.(?:py|md|json|toml)))(?::([\w.]+))?`", text)
+    assert places
+    for path, name in places:
+        file = package / path if (package / path).exists() else ROOT / path
+        assert file.exists()
+        assert not name or name in _names_in(file)
+    classes = set(re.findall(r"`([A-Z]\w+)`", text))
+    assert not classes.difference(*map(_names_in, package.rglob("*.py")))
+
+
+def test_the_architecture_page_has_the_layers_that_are_enforced():
+    text = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    table = text.partition("| Layer |")[2].partition("\n\n")[0]
+    shown = [re.findall(r"`(\w+)", row.split("|")[1]) for row in table.splitlines()[2:]]
+    tools = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
+    assert shown == [layer.split(" | ") for layer in tools["importlinter"]["contracts"][0]["layers"]]
+
+
+def _shell(script, cli):
+    """What a script of `cat` and `disco-ner` commands prints."""
+    printed, lines = "", iter(script.splitlines(keepends=True))
+    for line in lines:
+        match shlex.split(line):
+            case ["cat", ">", name, "<<END"]:
+                Path(name).write_bytes("".join(iter(lines.__next__, "END\n")).encode())
+            case ["cat", name]:
+                printed += Path(name).read_text(encoding="utf-8-sig")
+            case ["disco-ner", *arguments]:
+                result = cli(*arguments)
+                assert result.code == 0, result.err
+                printed += result.out
+            case _:
+                pytest.fail(f"This test cannot run: {line}")
+    return printed
+
+
+def _without_scores(output):
+    return re.sub(r"\b[01]\.\d+", "SCORE", output).strip()
+
+
+def test_the_tutorial_prints_what_it_shows(cli, capsys, tmp_path, monkeypatch):
+    """A block of text shows the output of the block before it, as on a terminal."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setattr("disco_ner.cli.model_commands.is_for_the_eye", lambda output, format: output is None)
+    page, printed, variables = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), "", {}
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+        if language == "sh":
+            printed = _shell(block, cli)
+        elif language == "python":
+            exec(block, variables)
+            printed = capsys.readouterr().out
+        else:
+            assert _without_scores(printed) == _without_scores(block)
+    assert "hip pain" in Path("entities.html").read_text(encoding="utf-8")
+    assert "C3,Pyrexia" in Path("coded.csv").read_text(encoding="utf-8")
+    assert float(printed) > 0.5  # the fine-tuned model's F1
 
 
 @pytest.fixture
