@@ -1,0 +1,1 @@
+"""The corpus of notes that the starter learns from. docs/corpus.md describes it."""
