@@ -17,6 +17,7 @@ from disco_ner.linking.loading import Origin, load_terminology
 from disco_ner.linking.names import clean
 from disco_ner.step import Step
 from disco_ner.storage.linker_folder import is_linker, load_linker, save_linker
+from disco_ner.text.plain import Plain, plain_mentions
 
 THRESHOLD = 0.3
 _DOCUMENTS_AT_ONCE = 256
@@ -97,13 +98,15 @@ class Linker(Step):
         """The concepts of one mention, best first."""
         if not isinstance(mention, str):
             raise DiscoError("link takes one mention as a string. For documents, use pipe.")
-        return self._link_all({mention})[mention]
+        words = Plain.of(mention).text
+        return self._link_all({words})[words]
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
         while batch := list(islice(documents, _DOCUMENTS_AT_ONCE)):
-            found = self._link_all({entity.text for document in batch for entity in document.entities})
-            for document in batch:
-                new = [replace(e, concepts=[dict(c) for c in found[e.text]]) for e in document.entities]
+            mentions = [plain_mentions(document) for document in batch]
+            found = self._link_all({words for pairs in mentions for _, words in pairs})
+            for document, pairs in zip(batch, mentions, strict=True):
+                new = [replace(e, concepts=[dict(c) for c in found[words]]) for e, words in pairs]
                 tally.update(entities=len(new), unlinked=sum(not entity.concepts for entity in new))
                 tally.update(relinked=sum(bool(entity.concept_ids) for entity in document.entities))
                 tally.update(unannotated=not document.annotated)

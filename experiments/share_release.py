@@ -84,7 +84,7 @@ def load(download: Path | None, edition: str | None = None) -> Splits:
     for source in sources_in(download, unpack=True):
         if share.recognises(source):
             annotations.setdefault(_part_of(source), []).append(source)
-        elif plain.uses(source):
+        elif source.suffix in plain.SUFFIXES:
             texts.append(source)
     annotations.pop("", None)
 

@@ -12,6 +12,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from disco_ner.core import Document
+from disco_ner.text.plain import readable
 
 COLOURS = ("#0072b2", "#c45500", "#00835f", "#a8498a", "#7a6a00", "#5b4bc4")
 
@@ -46,6 +47,7 @@ class Mark:
 
 def drawn(document: Document) -> str:
     """A whole document as HTML, under its id. A label always has the same colour."""
+    document = readable(document)
     marks = [
         Mark(tuple(e.fragments), e.label, f"{e.text}: {e.caption}", _colour(e.label))
         for e in document.entities

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from disco_ner.core import Document, Entity, Fragment, each_document
+from disco_ner.text.plain import readable
 from disco_ner.text.sentences import sentence_ranges
 
 # A note must not be able to move the cursor or reorder a line.
@@ -20,7 +21,7 @@ _NARROWEST = 20
 def show(documents: Document | Iterable[Document]) -> None:
     """Print documents so that the gaps and shared words of their entities are plain to see."""
     console = Console(soft_wrap=True)
-    for document in each_document(documents):
+    for document in map(readable, each_document(documents)):
         for line in render(document, console.width):
             console.print(line)
 

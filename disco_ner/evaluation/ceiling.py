@@ -14,7 +14,7 @@ from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout, shifted
 
 REASONS = {
-    "inside_token": "a boundary lies inside a token",
+    "inside_token": "a boundary lies inside a token, or in markup",
     "across_sentences": "it crosses a sentence break",
     "beyond_window": "it spreads beyond its window (setting window)",
     "long_segment": "a segment is too long (setting max_segment_length)",
@@ -89,11 +89,11 @@ def _reasons(layout: Layout, settings: AnySettings) -> Iterator[str | None]:
     for entity in layout.document.entities:
         segments = layout.segments(entity)
         first, last = segments[0][0], segments[-1][1] - 1
-        index = layout.window_at((first + last) // 2)
-        window = layout.windows[index]
-        if layout.fragments(segments) != entity.fragments:
+        if any(start >= end for start, end in segments) or layout.fragments(segments) != entity.fragments:
             yield "inside_token"
-        elif len({layout.windows[layout.window_at(token)].sentence for token in (first, last)}) > 1:
+            continue
+        window = layout.windows[index := layout.window_at((first + last) // 2)]
+        if len({layout.windows[layout.window_at(token)].sentence for token in (first, last)}) > 1:
             yield "across_sentences"
         elif not window.owns(segments):
             yield "beyond_window"

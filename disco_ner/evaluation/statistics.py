@@ -45,7 +45,7 @@ def describe(documents: Sequence[Document], settings: AnySettings) -> Statistics
         tokens=sum(len(layout.tokens) for layout in layouts),
         labels=dict(Counter(e.label for document in documents for e in document.entities).most_common()),
         all_sentences=_census(
-            sum(len(layout.sentence_ranges) for layout in layouts), [d.entities for d in documents]
+            sum(layout.sentence_count for layout in layouts), [d.entities for d in documents]
         ),
         discontinuous_sentences=_census(
             sum(map(len, subsets)),

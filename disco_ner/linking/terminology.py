@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from disco_ner.core import Document, counted, id_of, log
+from disco_ner.text.plain import plain_mentions
 
 Mentions = Counter[tuple[str, frozenset[str]]]
 
 
 def mentions_in(documents: Iterable[Document]) -> Mentions:
-    return Counter((e.text, frozenset(e.concept_ids)) for d in documents for e in d.entities if e.concept_ids)
+    pairs = (pair for document in documents for pair in plain_mentions(document))
+    return Counter((words, frozenset(entity.concept_ids)) for entity, words in pairs if entity.concept_ids)
 
 
 @dataclass(slots=True)

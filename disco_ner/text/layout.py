@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from disco_ner.core import Document, Entity, Fragment, Mention, Segment, Sentence, half_overlapping
+from disco_ner.text.plain import Plain
 from disco_ner.text.sections import Sections
-from disco_ner.text.sentences import sentence_ranges
+from disco_ner.text.sentences import plain_sentences
 from disco_ner.text.tokens import token_ranges
 
 
@@ -30,17 +31,31 @@ class Window:
 
 
 class Layout:
-    """The tokens, sentences and windows of one document, or of only some of its sentences."""
+    """The tokens, sentences and windows of one document, or of only the sentences in `only`.
 
-    def __init__(self, document: Document, window: int, only: Sequence[Fragment] | None = None) -> None:
-        self.document = document
-        self.tokens: list[Fragment] = []
+    The words are those of its plain text, unless `verbatim`, and `tokens` are their places as stored.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        window: int,
+        only: Sequence[Fragment] | None = None,
+        *,
+        verbatim: bool = False,
+    ) -> None:
+        self.document, self._plain = document, (Plain.verbatim if verbatim else Plain.of)(document.text)
+        self._plain_tokens: list[Fragment] = []
         self.windows: list[Window] = []
-        self.sentence_ranges = sentence_ranges(document.text) if only is None else only
-        for number, (start, end) in enumerate(self.sentence_ranges):
-            first = len(self.tokens)
-            self.tokens += token_ranges(document.text, start, end)
-            self.windows += (Window(*w, number) for w in half_overlapping(first, len(self.tokens), window))
+        sentences = plain_sentences(self._plain.text) if only is None else self._plain.plain(only)
+        self.sentence_count = len(sentences)
+        for number, (start, end) in enumerate(sentences):
+            first = len(self._plain_tokens)
+            self._plain_tokens += token_ranges(self._plain.text, start, end)
+            self.windows += (
+                Window(*w, number) for w in half_overlapping(first, len(self._plain_tokens), window)
+            )
+        self.tokens = self._plain.stored(self._plain_tokens)
 
     def segments(self, entity: Entity) -> tuple[Segment, ...]:
         """The entity in the document's tokens. A boundary inside a token moves outwards."""
@@ -62,7 +77,8 @@ class Layout:
 
     def sentences(self) -> list[Sentence]:
         """A sentence for each window, with the document's entities that lie wholly inside it."""
-        text, sections = self.document.text, Sections(self.document)
+        text, tokens = self._plain.text, self._plain_tokens
+        sections = Sections(self.document, text)
         placed = {Mention(self.segments(entity), entity.label) for entity in self.document.entities}
         mentions = sorted(m for m in placed if all(start < end for start, end in m.segments))
         starts = [mention.segments[0][0] for mention in mentions]
@@ -72,12 +88,12 @@ class Layout:
             nearby = mentions[bisect_left(starts, first) : bisect_left(starts, last)]
             sentences.append(
                 Sentence(
-                    tuple(text[start:end] for start, end in self.tokens[first:last]),
+                    tuple(text[start:end] for start, end in tokens[first:last]),
                     tuple(shifted(m, -first) for m in nearby if m.segments[-1][1] <= last),
                     sections.kind,
-                    sections.at(self.tokens[first][0]),
+                    sections.at(tokens[first][0]),
                     frozenset(
-                        at for at, (a, b) in enumerate(pairwise(self.tokens[first:last]), 1) if a[1] == b[0]
+                        at for at, (a, b) in enumerate(pairwise(tokens[first:last]), 1) if a[1] == b[0]
                     ),
                 )
             )

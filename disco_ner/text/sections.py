@@ -15,10 +15,10 @@ class Sections:
     A section is named by the last `Heading:` that opened a line, or else by the field `section`.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, text: str) -> None:
         named = _SHARE_KIND.search(document.id)
         self.kind = str(document.extra.get("kind") or (named[0] if named else ""))
-        headings = list(_HEADING.finditer(document.text))
+        headings = list(_HEADING.finditer(text))
         self._starts = [heading.start() for heading in headings]
         self._names = [
             str(document.extra.get("section") or ""),

@@ -27,6 +27,16 @@ CASES = [
     "nausea      12     3¦\nvomiting     4     1¦\nrash in\t2\t1¦\nitch | 3 | 4",
     "The examination today was entirely unremarkable overall¦\nPLAN: discharge home.",
     "Allergies: penicillin,¦\nMedications: aspirin",
+    "hip swelling¦\nknee pain.",
+    "Problems:¦\nleft knee¦\nchest pain¦\nankle swelling.",
+    "pain in the left knee on climbing the stairs at home¦\nswelling of the right ankle",
+    "1.pain in the left knee on climbing the stairs at home¦\n2.swelling of the right ankle.",
+    "He has these problems¦\n[x] cough¦\n[ ] fever¦\n#3 rash¦\n*itch¦\n\uf0b7 gout.",
+    "Vit. D deficiency.¦ Hep. C.¦ Pt. denies abd. pain.¦ Takes it b.i.d. for pain.",
+    "VIT. D DEFICIENCY.¦ HX. OF ABD. PAIN.¦ SOFT ABD.¦ NO RASH.",
+    "Give 5 mg. daily, q.6h. for pain.¦ Soft abd.¦ Rash on arm.¦ Nitrite: neg.¦ Blood seen.",
+    "<p>Cough.</p><ul><li>¦hip</li><li>¦knee pain.</li></ul>",
+    "The patient was admitted to the cardiac unit for his acute\ncoronary   ischemia.",
     "pain in the¦\n\nknee",
 ]
 

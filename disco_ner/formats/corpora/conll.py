@@ -130,7 +130,7 @@ def write(
                 raise DiscoError(
                     f"A tag cannot hold the white space in {entity.label!r}. Rename it with --labels OLD=NEW."
                 )
-        layout = Layout(document, sys.maxsize)
+        layout = Layout(document, sys.maxsize, verbatim=True)  # scoring finds the tokens in the text again
         lines, found = [f"{_NEW_DOCUMENT}\t{OUTSIDE}", ""], []
         for sentence in layout.sentences():
             tags = tags_of(sentence, tagging)

@@ -25,11 +25,11 @@ def recognises(source: Source) -> bool:
     """Whether the file holds annotations. Its name may be just that of its report, so the content decides."""
     if ".pipe" in (suffix.lower() for suffix in source.path.suffixes) or knowtator.recognises(source):
         return True
-    return plain.uses(source) and pipes.is_line(split_lines(source.head().lstrip())[0])
+    return source.suffix in plain.SUFFIXES and pipes.is_line(split_lines(source.head().lstrip())[0])
 
 
 def uses(source: Source) -> bool:
-    return plain.uses(source) or recognises(source)
+    return source.suffix in plain.SUFFIXES or recognises(source)
 
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
