@@ -8,7 +8,7 @@ CADEC ?= $(DATA)/CADEC.v2.zip
 CADEC_SPLIT ?= $(DATA)/cadec-split
 TAC ?= $(DATA)/tac2017adr
 CHIA ?= $(DATA)/chia
-MACCROBAT ?= $(DATA)/maccrobat
+DOWNLOADS ?= data
 
 PRESET ?= paper
 DEVICE ?= auto
@@ -36,7 +36,7 @@ OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choos
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench starter $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -79,10 +79,12 @@ link-cadec: install
 bench-linker: install
 	@$(VENV)/bin/python -m experiments.linking speed $(results)
 
+corpus: install
+	@$(VENV)/bin/python -m experiments.notes $(call path,$(DOWNLOADS)) $(call path,$(RUNS))/corpus
+
 starter: install
-	@$(VENV)/bin/python -m experiments.starter --tac $(call path,$(TAC)) --chia $(call path,$(CHIA)) \
-		--maccrobat $(call path,$(MACCROBAT)) --device $(DEVICE) --runs $(call path,$(RUNS)) $(results) \
-		$(if $(call on,$(DEV_ONLY)),--dev-only)
+	@$(VENV)/bin/python -m experiments.starter $(call path,$(DOWNLOADS)) --device $(DEVICE) \
+		--runs $(call path,$(RUNS)) $(results) $(if $(call on,$(DEV_ONLY)),--dev-only)
 
 bench: CORPUS ?= cadec
 bench: install

@@ -59,12 +59,6 @@ def chia(release: Path) -> Splits:
     return _in_tenths(documents, trial)
 
 
-def maccrobat(release: Path) -> Splits:
-    """Split as Chia is, by document."""
-    _require(release, "Get MACCROBAT (doi 10.6084/m9.figshare.9764942) and pass MACCROBAT=DIR.")
-    return _in_tenths(list(read(release)), lambda document: document.id)
-
-
 def _in_tenths(documents: list[Document], group: Callable[[Document], str]) -> Splits:
     index = {name: number % 10 for number, name in enumerate(sorted(set(map(group, documents))))}
     train, dev, test = ([d for d in documents if index[group(d)] in part] for part in (range(8), [8], [9]))

@@ -14,7 +14,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 def main(downloads: Path, output: Path) -> None:
     for part in corpus.PARTS:
-        documents = [document for source in corpus.load(downloads, part).values() for document in source]
+        documents = corpus.documents(downloads, part)
         write(documents, output / f"{part}.jsonl")
         print(f"{output / part}.jsonl: {len(documents):,} documents")
 

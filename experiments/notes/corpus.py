@@ -1,7 +1,6 @@
 """The corpus as documents: our labels joined to the downloaded texts, and the invented notes."""
 
 import json
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,10 @@ def load(downloads: Path, part: str) -> dict[str, list[Document]]:
         texts = SOURCES[file.stem].read(downloads)
         found[file.stem] = [_labelled(json.loads(line), texts) for line in file.read_bytes().splitlines()]
     return found | ({"invented": notes} if (notes := invented(part)) else {})
+
+
+def documents(downloads: Path, part: str) -> list[Document]:
+    return [document for source in load(downloads, part).values() for document in source]
 
 
 def digest(text: str) -> str:

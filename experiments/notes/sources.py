@@ -10,7 +10,12 @@ from disco_ner import DiscoError
 
 Texts = Iterator[tuple[str, str]]
 
-_MTS_PARTS = {"training": "TrainingSet", "validation": "ValidationSet", "test1": "TestSet-1", "test2": "TestSet-2"}
+_MTS_PARTS = {
+    "training": "TrainingSet",
+    "validation": "ValidationSet",
+    "test1": "TestSet-1",
+    "test2": "TestSet-2",
+}
 _MTS_HEADINGS = {
     "ALLERGY": "ALLERGIES",
     "CC": "CHIEF COMPLAINT",
@@ -39,7 +44,8 @@ class Source:
     def read(self, downloads: Path) -> dict[str, str]:
         if not (files := sorted((downloads / self.folder).rglob(self.files))):
             raise DiscoError(
-                f"{downloads / self.folder} has no {self.files}. Put {self.address} there, or pass DATA=DIR."
+                f"{downloads / self.folder} has no {self.files}. Put {self.address} there, "
+                "or pass DOWNLOADS=DIR."
             )
         return {id: text for file in files for id, text in self.texts(file)}
 
@@ -84,6 +90,10 @@ SOURCES: Mapping[str, Source] = {
     "aci-bench": Source("aci-bench", "challenge_data/*.csv", "github.com/wyim/aci-bench", _aci_bench),
     "primock57": Source("primock57", "notes/*.json", "github.com/babylonhealth/primock57", _primock57),
     "maccrobat": Source("maccrobat", "*.txt", "MACCROBAT (doi 10.6084/m9.figshare.9764942)", _maccrobat),
-    "codiesp": Source("codiesp", "train/text_files_en/*.txt", "github.com/guilopgar/CLEF-2020-CodiEsp", _codiesp),
-    "negex": Source("negex", "genConText/rsAnnotations-1-120-random.txt", "github.com/chapmanbe/negex", _negex),
+    "codiesp": Source(
+        "codiesp", "train/text_files_en/*.txt", "github.com/guilopgar/CLEF-2020-CodiEsp", _codiesp
+    ),
+    "negex": Source(
+        "negex", "genConText/rsAnnotations-1-120-random.txt", "github.com/chapmanbe/negex", _negex
+    ),
 }

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from experiments.records import figure
 
 _TITLES = {
-    "chia": "Chia's conditions",
-    "tac": "TAC's reactions",
-    "invented": "Invented, model-labelled clinical sentences",
+    "negex": "Real hospital sentences",
+    "all": "All test notes",
     "upper": "The same in upper case",
     "lower": "The same in lower case",
+    "wrapped": "The same wrapped at 70 columns",
+    "invented": "Invented notes of kinds that training lacks",
 }
 
 
 def rows(scores: Mapping[str, Mapping[str, Sequence[int]]]) -> Iterator[Sequence[object]]:
-    yield "Text", "P", "R", "F1", "Disc. F1"
+    yield "Text", "Mentions", "Precision", "Recall", "F1", "Discontinuous F1"
     for name, title in _TITLES.items():
-        runs = {name: {"test": scores[name]}} if name in scores else {}
-        measures = (figure(runs, "strict", measure) for measure in ("precision", "recall", "f1"))
-        yield title, *measures, figure(runs, "discontinuous")
+        if name in scores:
+            runs, (found, _, missed) = {name: {"test": scores[name]}}, scores[name]["strict"]
+            measures = (figure(runs, "strict", measure) for measure in ("precision", "recall", "f1"))
+            yield title, f"{found + missed:,}", *measures, figure(runs, "discontinuous")
