@@ -55,9 +55,11 @@ class Pipeline(Step):
             write(self.pipe(documents, jobs=jobs), path, format)
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
-        for step in self._steps:
-            documents = step._annotate(documents, tally)
-        return documents
+        tallies: list[Counter[str]] = [Counter() for _ in self._steps]  # two steps may count under one name
+        for step, own in zip(self._steps, tallies, strict=True):
+            documents = step._annotate(documents, own)
+        yield from documents
+        tally.update({f"{at} {name}": count for at, own in enumerate(tallies) for name, count in own.items()})
 
     def _identity(self) -> object:
         return [step._identity() for step in self._steps]
@@ -69,5 +71,6 @@ class Pipeline(Step):
         return self._steps[0]._accepted(documents)
 
     def _report(self, tally: Counter[str]) -> None:
-        for step in self._steps:
-            step._report(tally)
+        counts = [(*key.split(" ", 1), count) for key, count in tally.items()]
+        for at, step in enumerate(self._steps):
+            step._report(Counter({name: count for owner, name, count in counts if owner == str(at)}))

@@ -4,7 +4,7 @@ from itertools import count, islice
 
 import pytest
 
-from disco_ner import DiscoError, Linker, Pipeline, Recognizer, read, write
+from disco_ner import DiscoError, Document, Entity, Linker, Pipeline, Recognizer, read, write
 from disco_ner.step import CHARACTERS_AT_ONCE
 from tests.samples import DATA, with_concepts
 
@@ -87,3 +87,9 @@ def test_a_stored_journal_resumes(version, cli, tmp_path, monkeypatch):
     )
     assert resumed == whole
     assert any(concepts for _, _, concepts in resumed[:5])
+
+
+def test_each_step_reports_its_own_counts(files, logged):
+    linker = Linker.from_terminology(files({"terms.tsv": "C1\tcough\n"}) / "terms.tsv")
+    list(Pipeline(linker, linker).pipe([Document("a", "gout", [Entity("D", [(0, 4)])])]))
+    assert logged.text.count("1 of the 1 entities") == 2

@@ -54,7 +54,7 @@ class Start:
 
     settings: EncoderSettings
     tables: Tables
-    initialise: Callable[[Any], object] = id
+    initialise: Callable[[Any], object] = lambda encoder: None
 
 
 class Encoder(nn.Module, ABC):

@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from itertools import chain, islice
 from threading import Thread
 from typing import Any
 
@@ -17,16 +18,17 @@ _work: Callable[[Any], Any]
 
 
 def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Iterator[Any]:
-    """`map(work, items)` on `jobs` processes.
+    """`map(work, items)` on up to `jobs` processes.
 
     The executor's own map would read all the items at once. This takes only one ahead for each process.
     """
     # A forked process shares the weights and starts at once, but only Linux forks safely.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    first = list(islice(items := iter(items), jobs))  # the pool starts all its processes at once
     busy: deque[Future[Any]] = deque()
     try:
-        with ProcessPoolExecutor(jobs, context, _start, (work,)) as pool:
-            for item in items:
+        with ProcessPoolExecutor(len(first) or 1, context, _start, (work,)) as pool:
+            for item in chain(first, items):
                 done = [busy.popleft().result()] if len(busy) == jobs else []
                 busy.append(pool.submit(_do, item))
                 yield from done

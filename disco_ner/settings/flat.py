@@ -58,6 +58,12 @@ def stored(settings: AnySettings) -> dict[str, Any]:
     return defaults() | flattened(settings)
 
 
+def unknown(values: Mapping[str, Any]) -> set[str]:
+    """The stored names that belong to no part of this release."""
+    kind = values.get("encoder")
+    return values.keys() - defaults() - set(_encoder_type(kind).model_fields if kind in ENCODERS else ())
+
+
 def read_by(settings: AnySettings) -> set[str]:
     """The names of the settings that have an effect on this model."""
     idle = {name for name, _, mark in _marked(settings, ReadIf) if not mark.holds(settings)}
@@ -71,9 +77,13 @@ def shape(settings: AnySettings) -> dict[str, object]:
 
 
 def defaults() -> dict[str, Any]:
-    """Every flat name, with its default."""
+    """The flat names that every stored file has, with their defaults.
+
+    An encoder that keeps its settings beside its code is left out, so that it has no effect on other models.
+    """
+    encoders = (_encoder_type(kind) for kind, places in ENCODERS.items() if places[0].startswith("settings."))
     optimizers = (training.AdamSettings, training.LBFGSSettings)
-    parts = (*map(_encoder_type, ENCODERS), *_MODELS.values(), *optimizers, *_OF_EVERY_MODEL)
+    parts = (*encoders, *_MODELS.values(), *optimizers, *_OF_EVERY_MODEL)
     return _KINDS | {name: value for name, value, _ in fields(part() for part in parts)}
 
 

@@ -68,7 +68,7 @@ def load_model(
         "from one training run."
     ):
         stored = json.loads(current(folder, CONFIG).read_bytes())
-        if stored["format_version"] > FORMAT_VERSION or stored["settings"].keys() - flat.defaults():
+        if stored["format_version"] > FORMAT_VERSION or flat.unknown(stored["settings"]):
             raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
         settings = for_decoding(flat.composed(stored["settings"]), changes or {})
         weights = current(folder, WEIGHTS).read_bytes()

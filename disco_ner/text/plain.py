@@ -53,7 +53,8 @@ class Plain:
         return quote(self.text, self.plain(fragments))
 
     def _edited(self, edits: Iterable[Edit]) -> Self:
-        pieces, starts, ends, at = [], array("i"), array("i"), 0
+        pieces: list[str] = []
+        starts, ends, at = array("i"), array("i"), 0
         for start, end, reading in edits:
             pieces += self.text[at:start], reading
             starts.extend(self.starts[at:start])

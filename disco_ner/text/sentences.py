@@ -17,7 +17,7 @@ _NO_WORD = re.compile(r"[\W\d]*|\W*[a-zA-Z][.)]\s*")  # such as the number of a 
 
 def plain_sentences(text: str) -> list[Fragment]:
     """The sentences of a plain text, trimmed. Together they cover all but its white space."""
-    cuts = []
+    cuts: list[int] = []
     for start, end in blocks(text):
         block, seen = _BLANKED.sub(" ", text[start:end]), 0
         cuts += start, *(start + at for at in lettered_ends(block))

@@ -70,7 +70,7 @@ class Checkpoint:
                 )
             return {}
         now, then = flat.stored(self.settings), flat.stored(settings)
-        changed = [name for name in now if now[name] != then[name] and name not in Schedule.model_fields]
+        changed = [name for name in now if now[name] != then.get(name) and name not in Schedule.model_fields]
         changed += ["seed"] * (record.get("seed") != self.seed)
         if record.get("corpus") != self.corpus and not changed:
             changed.append("corpus, vector file, lexicon or --init")

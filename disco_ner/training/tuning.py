@@ -9,9 +9,8 @@ from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
 from disco_ner.models.base import Network
 from disco_ner.models.calibration import Calibration
+from disco_ner.models.two_stage.composition import decided_by_score, evidence_of
 from disco_ner.settings import flat
-from disco_ner.settings.models import TwoStageSettings
-from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout, annotated
 from disco_ner.training.progress import DevCounts
 
@@ -36,7 +35,7 @@ class Tuner:
         self._inherited: Calibration | None = None
         if (count := sum(len(layout.document.entities) for layout in dev)) < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
-            if parent and _evidence(parent.settings) == _evidence(network.settings):
+            if parent and evidence_of(parent.settings) == evidence_of(network.settings):
                 log.info("So the calibration and thresholds stay those of the first model.")
                 self._inherited = parent.calibration
                 if self._threshold is None:
@@ -51,7 +50,7 @@ class Tuner:
         if mentions and mentions[0].evidence:
             calibration = self._inherited or Calibration.fit(mentions, right)
             mentions = calibration.score(mentions)
-        if self._threshold is None and _decided_by_score(settings):
+        if self._threshold is None and decided_by_score(settings):
             settings = flat.changed(settings, threshold=_best_threshold(self._sentences, mentions, right))
 
         model = self._network.tuned(settings, calibration)
@@ -66,7 +65,7 @@ class Tuner:
         """As `tune`, and also choose `span_bound` or `segment_threshold`, unless its name is in `fixed`."""
         if self._network.settings.screened_by_bound and "span_bound" not in fixed:
             return self.tune(span_bound=self._harmless_bound())
-        if "segment_threshold" in fixed or self._inherited or not _decided_by_score(self._network.settings):
+        if "segment_threshold" in fixed or self._inherited or not decided_by_score(self._network.settings):
             return self.tune()
         tried = {value: self.tune(segment_threshold=value) for value in _SEGMENT_THRESHOLDS}
         model, counts = tried[best := max(tried, key=lambda value: tried[value][1].merit)]
@@ -86,17 +85,6 @@ class Tuner:
         if sum(map(len, exact)) < _ENOUGH_TO_TELL:
             return None
         return next((bound for bound in _SPAN_BOUNDS if proposed(bound) == exact), None)
-
-
-def _decided_by_score(settings: AnySettings) -> bool:
-    """Whether the model proposes unlikely mentions too, and so needs a threshold."""
-    return isinstance(settings.model, TwoStageSettings) and settings.model.rules.segment_threshold > 0
-
-
-def _evidence(settings: AnySettings) -> tuple[bool, bool]:
-    """The choices that change a model's evidence. A parent's calibration is of use only if they are equal."""
-    shared = isinstance(settings.model, TwoStageSettings) and settings.model.rules.shared_parts
-    return shared and not settings.contiguous_only, _decided_by_score(settings)
 
 
 def _best_threshold(

@@ -15,7 +15,8 @@ from disco_ner.models.two_stage.additions.screen import BoundScreen, LearntScree
 from disco_ner.models.two_stage.merger import Merger, combinations
 from disco_ner.models.two_stage.rules import Rules
 from disco_ner.settings.encoders import EncoderSettings, LSTMSettings
-from disco_ner.settings.models import ExtractorSettings, MergerSettings, RuleSettings
+from disco_ner.settings.models import ExtractorSettings, MergerSettings, RuleSettings, TwoStageSettings
+from disco_ner.settings.whole import AnySettings
 
 
 def rules(settings: RuleSettings, max_segments: int, max_candidates: int) -> Rules:
@@ -30,6 +31,17 @@ def rules(settings: RuleSettings, max_segments: int, max_candidates: int) -> Rul
     if settings.discontinuous_weight != 1:
         chosen = replace(chosen, weigh=partial(weighting.weigh, settings.discontinuous_weight))
     return chosen
+
+
+def decided_by_score(settings: AnySettings) -> bool:
+    """Whether the model's rules propose unlikely mentions too, so that it needs a threshold."""
+    return isinstance(settings.model, TwoStageSettings) and settings.model.rules.segment_threshold > 0
+
+
+def evidence_of(settings: AnySettings) -> tuple[bool, bool]:
+    """The rules that change a model's evidence. A parent's calibration is of use only if they are equal."""
+    shared = isinstance(settings.model, TwoStageSettings) and settings.model.rules.shared_parts
+    return shared and not settings.contiguous_only, decided_by_score(settings)
 
 
 def merger(settings: MergerSettings, word_width: int, span_width: int, labels: Sequence[str]) -> nn.Module:

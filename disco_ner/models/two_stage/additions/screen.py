@@ -24,7 +24,7 @@ class LearntScreen(nn.Module):
         self.scores, self._threshold = nn.Linear(width, 1), threshold
         nn.init.constant_(self.scores.bias, -1.5)
 
-    def forward(self, words: Tensor, batch: Batch, *_: object) -> Screened:
+    def forward(self, words: Tensor, batch: Batch, extractor: Extractor, bound: float | None) -> Screened:
         """The words that pass, and the loss. In training, the words of the gold segments always pass."""
         logits = self.scores(words).squeeze(1)
         passing = logits.sigmoid() > self._threshold
