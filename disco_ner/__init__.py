@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from disco_ner.integrations.pandas import to_dataframe as to_dataframe
     from disco_ner.linker import Linker as Linker
     from disco_ner.pipeline import Pipeline as Pipeline
+    from disco_ner.qualifier import Qualifier as Qualifier
     from disco_ner.recognizer import Recognizer as Recognizer
     from disco_ner.training.train import train as train
     from disco_ner.training.train_linker import train_linker as train_linker
@@ -26,6 +27,7 @@ _HOMES = {
     "Entity": "core.document",
     "Linker": "linker",
     "Pipeline": "pipeline",
+    "Qualifier": "qualifier",
     "Recognizer": "recognizer",
     "evaluate": "evaluation.scores",
     "read": "formats.reading",

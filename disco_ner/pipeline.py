@@ -71,6 +71,6 @@ class Pipeline(Step):
         return self._steps[0]._accepted(documents)
 
     def _report(self, tally: Counter[str]) -> None:
-        counts = [(*key.split(" ", 1), count) for key, count in tally.items()]
         for at, step in enumerate(self._steps):
-            step._report(Counter({name: count for owner, name, count in counts if owner == str(at)}))
+            own = (key for key in tally if key.startswith(f"{at} "))
+            step._report(Counter({key.partition(" ")[2]: tally[key] for key in own}))

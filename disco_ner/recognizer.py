@@ -11,22 +11,25 @@ from zlib import crc32
 from disco_ner.core import DiscoError, Document, Entity
 from disco_ner.corpus.subsets import in_groups
 from disco_ner.models.base import Network, pick_device
+from disco_ner.models.judge import Judge
+from disco_ner.qualifier import Qualifier
 from disco_ner.settings import flat
 from disco_ner.step import CHARACTERS_AT_ONCE, Step
-from disco_ner.storage.folder import load_model, save_model
+from disco_ner.storage.folder import load_judge, load_model, save_model
 from disco_ner.storage.weights import stored_names
-from disco_ner.text.layout import Layout, annotated
+from disco_ner.text.contexts import contexts
+from disco_ner.text.layout import Layout
 
 
 class Recognizer(Step):
     """A trained model that finds entities. Get one from `train` or `Recognizer.from_pretrained`.
 
-    `pipe` takes documents or strings, and replaces any entities with the model's.
+    `pipe` takes documents or strings, and replaces any entities with the model's. They have attributes if
+    the model learnt some.
     """
 
-    def __init__(self, network: Network, history: Mapping[str, Any]) -> None:
-        self._network = network
-        self._history = history
+    def __init__(self, network: Network, history: Mapping[str, Any], judge: Judge | None = None) -> None:
+        self._network, self._history, self._judge = network, history, judge
 
     @classmethod
     def from_pretrained(
@@ -42,14 +45,20 @@ class Recognizer(Step):
         """
         where = pick_device(device)
         network, history = load_model(path, settings)
-        return cls(network.to(where), history)
+        judge = load_judge(path)
+        return cls(network.to(where), history, judge and judge.to(where))
 
     def save_pretrained(self, path: str | Path) -> None:
-        save_model(self._network, self._history, Path(path))
+        save_model(self._network, self._history, Path(path), judge=self._judge)
 
     @property
     def labels(self) -> tuple[str, ...]:
         return self._network.labels
+
+    @property
+    def qualifier(self) -> Qualifier | None:
+        """The part that gives attributes, if the model has one. It can serve other entities too."""
+        return Qualifier(self._judge) if self._judge else None
 
     @property
     def history(self) -> Mapping[str, Any]:
@@ -74,7 +83,11 @@ class Recognizer(Step):
         network = self._network
         for group in in_groups(documents, CHARACTERS_AT_ONCE[network.device.type]):
             layouts = [Layout(replace(one, entities=()), network.settings.text.window) for one in group]
-            yield from annotated(layouts, network.predict([s for one in layouts for s in one.sentences()]))
+            proposed = iter(network.predict([s for one in layouts for s in one.sentences()]))
+            found = [(layout, layout.gathered(proposed)) for layout in layouts]
+            asked = (context for pair in found for context in contexts(*pair))
+            judged = iter(self._judge.judge(list(asked))) if self._judge else None
+            yield from (layout.holding(mentions, judged) for layout, mentions in found)
 
     def _identity(self) -> object:
         """The settings, labels, calibration and checksums of the weights.
@@ -83,7 +96,10 @@ class Recognizer(Step):
         """
         network, weights = self._network, stored_names(self._network.state_dict())
         settings = sorted(flat.flattened(network.settings).items() - flat.defaults().items())
-        checksums = [crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)]
+        checksums: list[object] = [
+            crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)
+        ]
+        checksums += [qualifier._identity()] if (qualifier := self.qualifier) else []
         return settings, self.labels, network.calibration and network.calibration.weights, checksums
 
     def _on_gpu(self) -> bool:

@@ -80,6 +80,7 @@ def run_trial(
         device=device,
         checkpoint=folder / "model.checkpoint",
         resume=True,
+        attributes="none",
     )
     recognizer.save_pretrained(folder / "model")
     history = recognizer.history

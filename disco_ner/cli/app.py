@@ -8,7 +8,7 @@ import typer
 from disco_ner import __version__
 from disco_ner.cli.corpus_commands import convert, inspect, split
 from disco_ner.cli.linking_commands import link, train_linker
-from disco_ner.cli.model_commands import embeddings, predict, train
+from disco_ner.cli.model_commands import embeddings, predict, qualify, train
 from disco_ner.cli.options import with_reading_options
 from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
@@ -17,7 +17,19 @@ from disco_ner.cli.scoring_commands import compare, evaluate
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (train, predict, evaluate, compare, link, train_linker, convert, inspect, split, embeddings):
+for command in (
+    train,
+    predict,
+    qualify,
+    evaluate,
+    compare,
+    link,
+    train_linker,
+    convert,
+    inspect,
+    split,
+    embeddings,
+):
     app.command(short_help=command.__doc__)(in_one_line(with_reading_options(command)))
 
 

@@ -17,6 +17,10 @@ def load_recognizer(
     return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
 
 
+def load_qualifier(folder: Path | None, device: str) -> "disco_ner.Qualifier | None":
+    return None if folder is None else disco_ner.Qualifier.from_pretrained(folder, device=device)
+
+
 def load_linker(
     paths: Sequence[Path] | None, mapping: Path | None, device: str, encoding: str | None, **choices: Any
 ) -> "disco_ner.Linker | None":

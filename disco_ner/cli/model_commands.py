@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 import disco_ner
 from disco_ner.cli import options
-from disco_ner.cli.documents import bad_documents, check_output, is_for_the_eye, read_all
-from disco_ner.cli.loading import load_linker, load_recognizer
+from disco_ner.cli.documents import bad_documents, check_output, deliver, is_for_the_eye, read_all
+from disco_ner.cli.loading import load_linker, load_qualifier, load_recognizer
 from disco_ner.core import DiscoError, Document, log
 from disco_ner.io import journal
 from disco_ner.io.atomic import current, staged
@@ -29,6 +29,9 @@ def train(
     config: options.Config = None,
     set_: options.Set = None,
     labels: options.Labels = None,
+    attributes: Annotated[
+        str | None, Option(metavar="A,B", help="The attributes to learn, or none. Else all categorical ones.")
+    ] = None,
     unannotated: options.IfUnannotated = "refuse",
     seed: options.Seed = 1,
     device: options.Device = "auto",
@@ -55,6 +58,7 @@ def train(
         device=device,
         checkpoint=checkpoint,
         resume=resume,
+        attributes=attributes,
     ).save_pretrained(output)
     log.info("Saved the model in %s. Only --resume needs %s.", output, checkpoint)
 
@@ -68,6 +72,7 @@ def predict(
     to: options.To = None,
     threshold: options.Threshold = None,
     set_: options.SetDecoding = None,
+    qualifier: options.Borrowed = None,
     terminology: options.Terminologies = None,
     mapping: options.Mapping = None,
     top_k: options.TopK = None,
@@ -75,11 +80,11 @@ def predict(
     types: options.Types = None,
     split: options.Split = False,
     device: options.Device = "auto",
-    jobs: Annotated[int, Option(min=1, help="How many processes to use. One for each core is fastest.")] = 1,
+    jobs: options.Jobs = 1,
     on_error: options.OnError = "stop",
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.journal.")] = False,
 ) -> None:
-    """Find the entities in new text, and with --terminology their concepts."""
+    """Find the entities in new text, with their attributes, and with --terminology their concepts."""
 
     if bool(inputs) == bool(text):
         raise DiscoError("Give either inputs (- for standard input) or --text.")
@@ -88,15 +93,15 @@ def predict(
             raise DiscoError(
                 f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
             )
-    check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model])
+    check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model, qualifier])
     with bad_documents(on_error) as skip:
         typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
         documents = read_all(inputs, reading, output, on_error=skip) if inputs else typed
         recognizer = load_recognizer(model, device, set_, threshold)
         linking = {"top_k": top_k, "threshold": link_threshold, "types": types, "split": split}
         linker = load_linker(terminology, mapping, device, reading.encoding, **linking)
-        pipeline = disco_ner.Pipeline(recognizer, linker)
-        if resume and output:
+        pipeline = disco_ner.Pipeline(recognizer, load_qualifier(qualifier, device), linker)
+        if resume and output and not qualifier:
             stored = current(located(model), CONFIG).read_bytes()
             choices = stored, set_, threshold, terminology, mapping, linking
             journal.upgrade(Path(output), choices, pipeline.fingerprint)
@@ -104,6 +109,24 @@ def predict(
             disco_ner.show(pipeline.pipe(documents, jobs=jobs))
         else:
             pipeline.write(documents, output or "-", to, jobs=jobs, resume=resume)
+
+
+def qualify(
+    reading: options.Reading,
+    inputs: Annotated[list[str], Argument(help=options.CORPUS_HELP, show_default=False)],
+    model: Annotated[Path | None, Option(help="A model folder. Without it, the starter model.")] = None,
+    output: options.Output = None,
+    to: options.To = None,
+    device: options.Device = "auto",
+    jobs: options.Jobs = 1,
+    on_error: options.OnError = "stop",
+) -> None:
+    """Give attributes, such as negation, to the entities that a corpus already has."""
+    check_output(output, [*inputs, model])
+    with bad_documents(on_error) as skip:
+        documents = read_all(inputs, reading, output, on_error=skip)
+        qualifier = disco_ner.Qualifier.from_pretrained(model, device=device)
+        deliver(qualifier.pipe(documents, jobs=jobs), output, to)
 
 
 def embeddings(

@@ -49,6 +49,10 @@ SetDecoding = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change how a model decodes, such as heuristic=all."),
 ]
 GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]
+Jobs = Annotated[int, Option(min=1, help="How many processes to use. One for each core is fastest.")]
+Borrowed = Annotated[
+    Path | None, Option("--qualifier", help="A model folder, or starter, whose attributes the entities get.")
+]
 Threshold = Annotated[
     float | None, Option(min=0, max=1, help="Keep entities with this score or more. The model has its own.")
 ]

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import disco_ner
 from disco_ner.cli import options
 from disco_ner.cli.documents import check_output
-from disco_ner.cli.loading import load_linker, load_recognizer
+from disco_ner.cli.loading import load_linker, load_qualifier, load_recognizer
 from disco_ner.core import DiscoError, log
 from disco_ner.corpus.folding import with_concepts_folded
 from disco_ner.storage.location import is_model
@@ -30,6 +30,7 @@ def evaluate(
         bool, Option("--lenient", help="Add token scores, and recall by any overlap.")
     ] = False,
     threshold: options.Threshold = None,
+    qualifier: options.Borrowed = None,
     terminology: options.Terminologies = None,
     mapping: options.Mapping = None,
     link_threshold: options.LinkThreshold = None,
@@ -46,7 +47,7 @@ def evaluate(
     from disco_ner.evaluation.mistakes import mistakes, tally
     from disco_ner.io.atomic import output_stream
 
-    check_output(html, [gold, predicted, model, mapping, *(terminology or ())])
+    check_output(html, [gold, predicted, model, qualifier, mapping, *(terminology or ())])
     truth, encoding = list(reading.read(gold)), reading.encoding
     if predicted is None:
         if model is None:
@@ -56,6 +57,8 @@ def evaluate(
         guesses = list(disco_ner.read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
+    if borrowed := load_qualifier(qualifier, device):
+        guesses = list(borrowed.pipe(guesses))
     choices = {"threshold": link_threshold, "types": types, "split": split}
     if linker := load_linker(terminology, mapping if terminology else None, device, encoding, **choices):
         if any(entity.concept_ids for guess in guesses for entity in guess.entities):

@@ -6,6 +6,7 @@ from operator import index
 from os import PathLike
 from typing import Any
 
+from disco_ner.core.attributes import remarks
 from disco_ner.core.concepts import id_of, rank_of
 from disco_ner.core.errors import DiscoError, LimitError
 from disco_ner.core.limits import text_problem
@@ -19,6 +20,7 @@ class Entity:
     """A labelled run of text, or several runs with gaps between them.
 
     `text` is filled in by the document that holds the entity: its fragments joined by spaces.
+    `attribute_probabilities` has, for each attribute that a model gave, the chance that its value is right.
     """
 
     label: str
@@ -28,6 +30,7 @@ class Entity:
     concepts: Sequence[Mapping[str, Any]] = field(default=(), hash=False)
     attributes: Mapping[str, Any] = field(default_factory=dict, hash=False)
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    attribute_probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         try:
@@ -69,10 +72,11 @@ class Entity:
 
     @property
     def caption(self) -> str:
-        """Its label, score and concepts, for a reader."""
+        """Its label, score, telling attributes and concepts, for a reader."""
         concepts = " + ".join(f"{id_of(c)} {c.get('name') or ''}".strip() for c in self.chosen_concepts)
         score = "" if self.score is None else f" {self.score:.2f}"
-        return self.label + score + (f" → {concepts}" if concepts else "")
+        told = ", ".join(remarks(self.attributes, self.attribute_probabilities))
+        return self.label + score + (f" [{told}]" if told else "") + (f" → {concepts}" if concepts else "")
 
 
 class _NotGiven(tuple[Entity, ...]):
@@ -171,4 +175,8 @@ def _fuse(first: Entity, second: Entity) -> Entity:
         concepts=(*first.concepts, *(c for c in second.concepts if c not in first.concepts)),
         attributes={**second.attributes, **first.attributes},
         extra={**second.extra, **first.extra},
+        attribute_probabilities={
+            **{n: p for n, p in second.attribute_probabilities.items() if n not in first.attributes},
+            **first.attribute_probabilities,
+        },
     )

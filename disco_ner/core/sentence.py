@@ -1,11 +1,15 @@
 """Sentences and their mentions, in token offsets. This is all that a model sees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import comb
+from typing import Any
 
 Segment = tuple[int, int]
 """A half-open range of tokens."""
+
+Judgement = tuple[Mapping[str, Any], Mapping[str, float]]
+"""The attributes that a model gives one mention, and the probability of each."""
 
 
 @dataclass(frozen=True, order=True)
@@ -33,6 +37,21 @@ class Sentence:
     note_kind: str = ""
     section: str = ""
     attached: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Context:
+    """A sentence whose mentions are to be given attributes, with what lies around it.
+
+    `sections` has a description of each mention's section, as features such as "section family". `before`
+    and `after` are some words of the neighbouring sentences.
+    """
+
+    words: Sequence[str]
+    mentions: Sequence[Mention]
+    sections: Sequence[Sequence[str]]
+    before: Sequence[str]
+    after: Sequence[str]
 
 
 def reach(segments: int, size: int, budget: int) -> int:

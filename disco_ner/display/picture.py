@@ -11,7 +11,7 @@ from html import escape
 from itertools import pairwise
 from zlib import crc32
 
-from disco_ner.core import Document
+from disco_ner.core import Document, Entity, assertion_of, remarks
 from disco_ner.text.plain import readable
 
 COLOURS = ("#0072b2", "#c45500", "#00835f", "#a8498a", "#7a6a00", "#5b4bc4")
@@ -22,6 +22,10 @@ STYLE = """
 .disco b.in{background:linear-gradient(#8883,#8883) 0 0/100% 1.5em no-repeat}
 .disco i{display:block;position:relative;box-sizing:border-box;height:17px;color:var(--c)}
 .disco i.part{border-top:4px solid}
+.disco i.part.absent{border-top-style:double}
+.disco i.part.possible,.disco i.part.hypothetical{border-top-style:dashed}
+.disco b.absent{text-decoration:line-through;background:none}
+.disco b.possible,.disco b.hypothetical{font-style:italic;background:none}
 .disco i.gap{background:linear-gradient(90deg,var(--c) 40%,#0000 0) 0 1px/5px 2px repeat-x}
 .disco i[data-caption]::after{content:attr(data-caption);position:absolute;z-index:1;
 font:10px/12px system-ui,sans-serif}
@@ -43,17 +47,28 @@ class Mark:
     caption: str
     tooltip: str
     colour: str
+    assertion: str = "present"
 
 
 def drawn(document: Document) -> str:
     """A whole document as HTML, under its id. A label always has the same colour."""
     document = readable(document)
     marks = [
-        Mark(tuple(e.fragments), e.label, f"{e.text}: {e.caption}", _colour(e.label))
+        Mark(
+            tuple(e.fragments),
+            _caption(e),
+            f"{e.text}: {e.caption}",
+            _colour(e.label),
+            assertion_of(e.attributes),
+        )
         for e in document.entities
     ]
     count = f"{len(marks):,} {'entity' if len(marks) == 1 else 'entities'}"
     return f"<h2>{escape(document.id)} <small>{count}</small></h2>\n{picture(document.text, marks)}\n"
+
+
+def _caption(entity: Entity) -> str:
+    return " · ".join([entity.label, *remarks(entity.attributes, entity.attribute_probabilities)])
 
 
 def _colour(label: str) -> str:
@@ -103,16 +118,22 @@ def _lanes(marks: Sequence[Mark]) -> Iterator[tuple[int, Mark]]:
 
 
 def _box(word: str, at: int, active: dict[int, Mark]) -> str:
-    bars, inside = [], False
+    bars, assertions = [], set()
     for lane in range(max(active) + 1):
         if (mark := active.get(lane)) is None:
             bars.append("<i></i>")
             continue
         part = any(start <= at < end for start, end in mark.fragments)
-        inside = inside or part
+        assertions |= {mark.assertion} if part else set()
         caption = f' data-caption="{escape(mark.caption)}"' if at == mark.fragments[0][0] else ""
         bars.append(
-            f'<i class="{"part" if part else "gap"}" style="--c:{mark.colour}" '
+            f'<i class="{"part" + _class({mark.assertion}) if part else "gap"}" style="--c:{mark.colour}" '
             f'title="{escape(mark.tooltip)}"{caption}></i>'
         )
-    return f'<b class="{"in" if inside else "between"}">{escape(word)}{"".join(bars)}</b>'
+    classes = "in" + _class(assertions) if assertions else "between"
+    return f'<b class="{classes}">{escape(word)}{"".join(bars)}</b>'
+
+
+def _class(assertions: set[str]) -> str:
+    """A word that entities share is struck out or set in italics only if they all call for it."""
+    return f" {min(assertions)}" if len(assertions) == 1 and assertions != {"present"} else ""

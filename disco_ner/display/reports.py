@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from disco_ner.evaluation.attributes import AttributeScores
 from disco_ner.evaluation.comparison import Comparison, Estimate
 from disco_ner.evaluation.concepts import ConceptScores
 from disco_ner.evaluation.counts import Counts, Share
@@ -55,12 +56,24 @@ def _print_concepts(scores: ConceptScores) -> None:
     _print_shares("ShARe's task B", {"strict": scores.task_b_strict, "relaxed": scores.task_b_relaxed})
 
 
+def _print_attributes(scores: AttributeScores) -> None:
+    rows = (
+        [f"{name}: {value}", *_cells(c)] for name, own in scores.values.items() for value, c in own.items()
+    )
+    print_table(["attributes of the entities found", *_COUNTS], rows)
+    print_table(["end to end", *_COUNTS], [["strict, with all attributes right", *_cells(scores.whole)]])
+    if scores.calibration_error is not None:
+        print(f"Expected calibration error of the attributes: {scores.calibration_error:.3f}\n")
+
+
 def print_scores(scores: Scores) -> None:
     rows = ([_SUBSET if n == "discontinuous_sentences" else n, *_cells(c)] for n, c in scores.rows().items())
     print_table(["", *_COUNTS], rows)
     print_table(
         ["strict, by label", *_COUNTS], ([label, *_cells(r["strict"])] for label, r in scores.labels.items())
     )
+    if scores.attributes:
+        _print_attributes(scores.attributes)
     if scores.concepts:
         _print_concepts(scores.concepts)
     if scores.calibration_error is not None:

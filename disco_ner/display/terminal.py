@@ -8,13 +8,19 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from disco_ner.core import Document, Entity, Fragment, each_document
+from disco_ner.core import Document, Entity, Fragment, assertion_of, each_document
 from disco_ner.text.plain import readable
 from disco_ner.text.sentences import sentence_ranges
 
 # A note must not be able to move the cursor or reorder a line.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+_ASSERTIONS = {  # a sign before the caption, and a style for the words
+    "present": ("", ""),
+    "absent": ("× ", "strike"),
+    "possible": ("? ", "italic"),
+    "hypothetical": ("~ ", "italic"),
+}
 _NARROWEST = 20
 
 
@@ -51,18 +57,18 @@ def render(document: Document, width: int) -> Iterator[Text]:
 def _row(text: str, line: Fragment, entity: Entity, parts: Sequence[Fragment], number: int) -> Text:
     """Draw an entity's part of one line. One that spreads over several lines has its number on each row."""
     colour = _COLOURS[(number - 1) % len(_COLOURS)]
+    _, style = _ASSERTIONS[assertion_of(entity.attributes)]
     start, end = line
     at = max(start, entity.start)
     row = Text(" " * cell_len(text[start:at]))
     for left, right in parts:
-        row.append(_dots(text[at:left]), "dim").append(text[left:right], colour)
+        row.append(_dots(text[at:left]), "dim").append(text[left:right], f"{colour} {style}")
         at = right
     if entity.end > end:
         row.append(_dots(text[at:end]) + "…", "dim")
     row.pad_right(cell_len(text[start:end]) + 2 - row.cell_len)
-    return row.append(
-        _caption(entity) + ("" if start <= entity.start and entity.end <= end else f" #{number}"), colour
-    )
+    whole = start <= entity.start and entity.end <= end
+    return row.append(_caption(entity) + ("" if whole else f" #{number}"), colour)
 
 
 def _dots(gap: str) -> str:
@@ -71,7 +77,7 @@ def _dots(gap: str) -> str:
 
 
 def _caption(entity: Entity) -> str:
-    return _printable(entity.caption)
+    return _ASSERTIONS[assertion_of(entity.attributes)][0] + _printable(entity.caption)
 
 
 def _printable(text: str) -> str:

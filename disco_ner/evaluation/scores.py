@@ -9,6 +9,7 @@ from disco_ner.core import DiscoError, Document, id_of, log, some_of
 from disco_ner.corpus.labels import LabelChoice
 from disco_ner.corpus.subsets import Unannotated, annotated_only
 from disco_ner.evaluation import matching
+from disco_ner.evaluation.attributes import AttributeScores, attribute_scores
 from disco_ner.evaluation.concepts import ConceptScores, concept_scores
 from disco_ner.evaluation.counts import Counts, Figures
 from disco_ner.evaluation.lenient import LenientScores, lenient_scores
@@ -27,7 +28,7 @@ RULES = {
 class Scores(Figures):
     """Micro-averaged counts. `labels` gives each label the first four rows, as if it stood alone.
 
-    There are `concepts` only if the gold and the predictions both have some.
+    There are `concepts` or `attributes` only if the gold and the predictions both have some.
     """
 
     strict: Counts
@@ -39,6 +40,7 @@ class Scores(Figures):
     calibration_error: float | None
     lenient: LenientScores
     concepts: ConceptScores | None
+    attributes: AttributeScores | None = None
 
     def rows(self) -> dict[str, Counts]:
         return {name: getattr(self, name) for name in (*RULES, "discontinuous_sentences")}
@@ -90,6 +92,7 @@ def score(pairs: Sequence[tuple[Document, Document]], *, linked: bool = False) -
         calibration_error=calibration_error(pairs),
         lenient=lenient_scores(pairs),
         concepts=concept_scores(pairs) if wanted and (given or linked) else None,
+        attributes=attribute_scores(pairs),
     )
 
 

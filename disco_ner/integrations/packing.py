@@ -5,19 +5,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from disco_ner.recognizer import Recognizer
-from disco_ner.storage.location import CONFIG, TABLES, WEIGHTS
+from disco_ner.storage.location import CONFIG, JUDGE, TABLES, WEIGHTS
 
-_FILES = (CONFIG, TABLES, WEIGHTS)
+_FILES = (CONFIG, TABLES, WEIGHTS, JUDGE)
 
 
 def packed(recognizer: Recognizer) -> dict[str, bytes]:
     with TemporaryDirectory() as folder:
         recognizer.save_pretrained(folder)
-        return {name: Path(folder, name).read_bytes() for name in _FILES}
+        return {name: Path(folder, name).read_bytes() for name in _FILES if Path(folder, name).exists()}
 
 
 def unpacked(files: Mapping[str, bytes], device: str) -> Recognizer:
     with TemporaryDirectory() as folder:
-        for name in _FILES:
+        for name in files.keys() & _FILES:
             Path(folder, name).write_bytes(files[name])
         return Recognizer.from_pretrained(folder, device=device)

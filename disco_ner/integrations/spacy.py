@@ -16,7 +16,14 @@ if import_extra("spacy", "spacy", "The spaCy component"):
     from spacy.tokens import Doc, Span, SpanGroup
 
 
-_DEFAULTS = {"model": None, "threshold": None, "device": "cpu", "spans_key": "disco_ner", "terminology": None}
+_DEFAULTS = {
+    "model": None,
+    "threshold": None,
+    "device": "cpu",
+    "spans_key": "disco_ner",
+    "terminology": None,
+    "qualifier": None,
+}
 
 
 class _Groups(list[SpanGroup]):
@@ -30,7 +37,7 @@ class _Groups(list[SpanGroup]):
 def entities(doc: Doc, spans_key: str = "disco_ner") -> list[SpanGroup]:
     """Each entity as the group of its fragments, with `label`, `text`, `score` and `fragments` in `attrs`.
 
-    With a terminology, `attrs` has its `concepts` too.
+    `attrs` also has its `attributes` and `attribute_probabilities`, and with a terminology its `concepts`.
     """
     if spans_key not in doc.spans or "entities" not in doc.spans[spans_key].attrs:
         raise DiscoError(
@@ -56,14 +63,23 @@ class DiscoComponent:
         device: str,
         spans_key: str,
         terminology: str | None,
+        qualifier: str | None,
     ) -> None:
         self._model, self._device, self._key, self._terminology = model, device, spans_key, terminology
+        self._borrowed = qualifier
         self._settings = {} if threshold is None else {"threshold": threshold}
 
     @cached_property
     def recognizer(self) -> "disco_ner.Recognizer":
         """The model. It loads on first use, since a saved pipeline has its own copy and needs no folder."""
         return disco_ner.Recognizer.from_pretrained(self._model, device=self._device, settings=self._settings)
+
+    @cached_property
+    def _qualifier(self) -> "disco_ner.Qualifier | None":
+        """Another model's attributes, if asked for. A saved pipeline holds only that model's name."""
+        if self._borrowed is None:
+            return None
+        return disco_ner.Qualifier.from_pretrained(self._borrowed, device=self._device)
 
     @cached_property
     def _linker(self) -> "disco_ner.Linker | None":
@@ -82,7 +98,7 @@ class DiscoComponent:
             import torch
 
             torch.set_num_threads(1)  # a forked copy of torch's thread pool would hang
-        docs, pipeline = iter(docs), disco_ner.Pipeline(self.recognizer, self._linker)
+        docs, pipeline = iter(docs), disco_ner.Pipeline(self.recognizer, self._qualifier, self._linker)
         while batch := list(islice(docs, batch_size)):
             for doc, found in zip(batch, pipeline.pipe(doc.text for doc in batch), strict=True):
                 yield self._marked(doc, found.entities)
@@ -98,6 +114,8 @@ class DiscoComponent:
             fragments = [list(fragment) for fragment in entity.fragments]
             attrs: dict[str, object] = {"label": entity.label, "text": entity.text, "score": entity.score}
             attrs |= {"fragments": fragments} | ({"concepts": list(entity.concepts)} if self._linker else {})
+            attrs["attributes"] = dict(entity.attributes)
+            attrs["attribute_probabilities"] = dict(entity.attribute_probabilities)
             keys.append(key := f"{self._key}/{number}")
             doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=list(spans.values()))
             distinct |= spans

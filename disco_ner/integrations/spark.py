@@ -1,6 +1,6 @@
 """Entities for a Spark DataFrame of notes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,21 @@ from disco_ner.formats.corpora.parquet import arrow, entities_type, entity_value
 from disco_ner.integrations.packing import packed, unpacked
 from disco_ner.linker import Linker
 from disco_ner.pipeline import Pipeline
+from disco_ner.qualifier import Qualifier
 from disco_ner.recognizer import Recognizer
+from disco_ner.step import Step
 
 
 class _Shipment:
-    """What is broadcast: a model's files and any linker. Each worker loads its pipeline from them once."""
+    """What is broadcast: a model's files and any later steps. Each worker loads them once."""
 
-    def __init__(self, recognizer: Recognizer, linker: Linker | None, device: str) -> None:
-        self._files, self._linker, self._device = packed(recognizer), linker, device
+    def __init__(self, recognizer: Recognizer, later: Sequence[Step | None], device: str) -> None:
+        self._files, self._later, self._device = packed(recognizer), later, device
 
     @cached_property
     def pipeline(self) -> Pipeline:
         torch.set_num_threads(1)  # Spark runs a worker for each core
-        return Pipeline(unpacked(self._files, self._device), self._linker)
+        return Pipeline(unpacked(self._files, self._device), *self._later)
 
 
 def add_entities(
@@ -36,11 +38,13 @@ def add_entities(
     device: str = "cpu",
     settings: Mapping[str, Any] | None = None,
     linker: Linker | None = None,
+    qualifier: Qualifier | None = None,
 ) -> Any:
     """The DataFrame with a column that lists each note's entities. A null note gets null.
 
     The model, the starter unless given, need only be on the driver.
-    `settings` are those of `Recognizer.from_pretrained`. With a `linker`, the entities get concepts.
+    `settings` are those of `Recognizer.from_pretrained`. With a `linker`, the entities get concepts, and
+    with a `qualifier`, another model's attributes.
     """
     types = import_extra("pyspark.sql.types", "spark", "add_entities")
     conversions = import_extra("pyspark.sql.pandas.types", "spark", "add_entities")
@@ -55,7 +59,7 @@ def add_entities(
         model = Recognizer.from_pretrained(model, device="cpu", settings=settings)
     elif settings:
         raise DiscoError("settings apply to a model folder. Pass them to Recognizer.from_pretrained instead.")
-    shipment = notes.sparkSession.sparkContext.broadcast(_Shipment(model, linker, device))
+    shipment = notes.sparkSession.sparkContext.broadcast(_Shipment(model, [qualifier, linker], device))
 
     def annotate(batches: Iterator[Any]) -> Iterator[Any]:
         for batch in batches:

@@ -3,7 +3,8 @@
 A resumed run reads the input again and takes the entities of the finished notes from here, so it works
 for every output format. The first line names the run. Each other is a note: a digest of its id and
 text, its entities, and whether it counts as annotated. An entity is
-[label, fragments, score, concepts, attributes, other fields]. It holds no note's text.
+[label, fragments, score, concepts, attributes, other fields, the attributes' probabilities].
+It holds no note's text.
 """
 
 import json
@@ -56,7 +57,8 @@ class Journal:
         self._file.truncate(self._file.tell())  # a kill may have left half a line
         for document in annotate(waiting):
             entities = [
-                (e.label, e.fragments, e.score, e.concepts, e.attributes, e.extra) for e in document.entities
+                (e.label, e.fragments, e.score, e.concepts, e.attributes, e.extra, e.attribute_probabilities)
+                for e in document.entities
             ]
             line = json.dumps([digest(document.id, document.text), entities, document.annotated], default=str)
             self._file.write(line.encode() + b"\n")

@@ -11,13 +11,14 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from disco_ner.core import DiscoError, Mention, Sentence
+from disco_ner.core import Context, DiscoError, Mention, Sentence
 from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Tables
 from disco_ner.models.calibration import Calibration
+from disco_ner.models.choosing import chosen
 from disco_ner.settings.whole import AnySettings
 from disco_ner.structures.packing import Packing
 
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 32_768}  # a CPU gains nothing from more
+BATCH_TOKENS = {"cpu": 4096, "cuda": 32_768}  # a CPU gains nothing from more
 
 
 @dataclass(frozen=True)
@@ -101,18 +102,15 @@ class Network(nn.Module, ABC):
         mentions = [mention for found in proposed for mention in found]
         if mentions and mentions[0].evidence:
             mentions = (self.calibration or Calibration.neutral(len(mentions[0].evidence))).score(mentions)
-        scored, least = iter(mentions), self.settings.decoding.threshold or 0
-        return [
-            [m for m in islice(scored, len(found)) if m.score is None or m.score >= least]
-            for found in proposed
-        ]
+        scored = iter(mentions)
+        return [chosen(list(islice(scored, len(found))), self.settings.decoding) for found in proposed]
 
     @torch.no_grad()
     def propose(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
         """Each sentence's mentions with their evidence."""
         self.eval()
         found: list[list[Mention]] = [[] for _ in sentences]
-        for indices in by_length(sentences, _BATCH_TOKENS[self.device.type]):
+        for indices in by_length(sentences, BATCH_TOKENS[self.device.type]):
             for index, mentions in zip(indices, self._decoded([sentences[i] for i in indices]), strict=True):
                 found[index] = sorted(mentions)
         return found
@@ -128,7 +126,7 @@ class Network(nn.Module, ABC):
         return self._decoded(sentences[:half]) + self._decoded(sentences[half:])
 
 
-def by_length(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:
+def by_length(sentences: Sequence[Sentence | Context], tokens: int) -> Iterator[list[int]]:
     """The indices of the sentences that have words, in batches of about so many tokens once padded."""
     batch: list[int] = []
     for length, index in sorted((len(s.words), index) for index, s in enumerate(sentences) if s.words):

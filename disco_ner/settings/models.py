@@ -73,6 +73,7 @@ class DecodingSettings(Part):
     """How a model's scores become entities. These, and no others, may be changed after training."""
 
     threshold: Annotated[Probability | None, ReadIf(lambda s: s.model.kind != "graph")] = None
+    rescue: Annotated[Probability | None, ReadIf(lambda s: s.model.kind == "two-stage")] = None
     heuristic: Annotated[Literal["enough", "all"], ReadIf(lambda s: s.ambiguous)] = "enough"
     max_candidates: PositiveInt = 4096
     span_bound: Annotated[float | None, ReadIf(lambda s: s.screened_by_bound)] = None

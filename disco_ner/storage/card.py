@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from disco_ner.corpus.attributes import Attribute
 from disco_ner.settings import flat
 from disco_ner.settings.whole import AnySettings
+from disco_ner.storage.location import JUDGE
 
 CURVES = "curves.svg"
 
 
-def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any]) -> str:
+def card(
+    settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any], attributes: Sequence[Attribute]
+) -> str:
     """The text of a model's card. Any `notes` in the history are added, such as credit to the sources."""
     scores = [
         f"| {name} | {100 * row['precision']:.1f} | {100 * row['recall']:.1f} | {100 * row['f1']:.1f} |"
@@ -18,6 +22,9 @@ def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any
     ]
     reach = "" if settings.contiguous_only else ", discontinuous mentions included"
     privacy = [settings.encoder.privacy]
+    if attributes:
+        privacy.append(f"`{JUDGE}` holds words of the training text, and the values of its attributes.")
+    names = ", ".join(f"`{attribute.name}`" for attribute in attributes)
     if history.get("fine_tuned"):
         privacy.append(
             "It was fine-tuned from another model, so the same goes for that model's training text."
@@ -27,6 +34,9 @@ def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any
             "# A disco-ner model",
             "",
             f"It finds these labels{reach}: {', '.join(labels)}.",
+            f"It gives each entity these attributes: {names}."
+            if names
+            else "It gives no attributes, such as negation.",
             "",
             '    disco-ner predict --model THIS_FOLDER --text "..."',
             "",
@@ -47,7 +57,7 @@ def card(settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any
             "",
             *privacy,
             "Share this folder only as you would share that text.",
-            "The model is not a medical device, and it does not detect negation.",
+            "The model is not a medical device.",
             "",
             "## Settings",
             "",

@@ -1,7 +1,8 @@
 """The model folder: JSON and safetensors only, so that loading needs no pickle and no network."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -15,25 +16,31 @@ from disco_ner.io.atomic import current, staged
 from disco_ner.models.base import Network
 from disco_ner.models.build import empty_network
 from disco_ner.models.calibration import Calibration
+from disco_ner.models.judge import Judge
 from disco_ner.settings import flat
 from disco_ner.settings.choosing import for_decoding
 from disco_ner.storage.card import CURVES, card
 from disco_ner.storage.damage import reported_as
-from disco_ner.storage.location import CARD, CONFIG, TABLES, WEIGHTS, located
+from disco_ner.storage.judge_file import judge_bytes, judge_from
+from disco_ner.storage.location import CARD, CONFIG, JUDGE, TABLES, WEIGHTS, located
 from disco_ner.storage.weights import restore, stored_names
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder where saving would replace files that are not a model's but have the same names."""
-    clash = any((folder / name).exists() for name in (CONFIG, TABLES, WEIGHTS, CARD, CURVES))
+    clash = any((folder / name).exists() for name in (CONFIG, TABLES, WEIGHTS, JUDGE, CARD, CURVES))
     if folder.is_file() or (clash and not all(current(folder, name).exists() for name in (TABLES, WEIGHTS))):
         raise DiscoError(f"{folder} is already there and is not a disco-ner model. Name a new folder.")
 
 
 def save_model(
-    network: Network, history: Mapping[str, Any], folder: Path, precision: torch.dtype = torch.float32
+    network: Network,
+    history: Mapping[str, Any],
+    folder: Path,
+    precision: torch.dtype = torch.float32,
+    judge: Judge | None = None,
 ) -> None:
     check_destination(folder)
     weights = save(
@@ -42,40 +49,63 @@ def save_model(
             for name, tensor in stored_names(network.state_dict()).items()
         }
     )
+    classifier = judge_bytes(judge, precision) if judge else b""
     stored = {
         "format_version": FORMAT_VERSION,
         "settings": flat.stored(network.settings),
         "calibration": network.calibration and network.calibration.weights,
         "weights_crc32": crc32(weights),
+        **({"attributes_crc32": crc32(classifier)} if judge else {}),
         "training": history,
     }
+    text = card(network.settings, network.labels, history, judge.attributes if judge else ())
     with staged(folder) as draft:
         draft.mkdir()
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
         (draft / TABLES).write_text(json.dumps(network.tables), encoding="utf-8")
         (draft / WEIGHTS).write_bytes(weights)
-        (draft / CARD).write_text(card(network.settings, network.labels, history), encoding="utf-8")
+        (draft / CARD).write_text(text, encoding="utf-8")
         (draft / CURVES).write_text(curves(history["epochs"], history["best_epoch"]), encoding="utf-8")
+        if judge:
+            (draft / JUDGE).write_bytes(classifier)
+    if not judge:  # that of a model that this one replaces holds words of its notes
+        (folder / JUDGE).unlink(missing_ok=True)
 
 
 def load_model(
     name: str | Path | None, changes: Mapping[str, Any] | None = None
 ) -> tuple[Network, Mapping[str, Any]]:
     """The model, on the CPU, and the record of its training."""
-    folder = located(name)
-    with reported_as(
-        f"{folder}: this is not a whole disco-ner model. Copy {CONFIG}, {TABLES} and {WEIGHTS} again, "
-        "from one training run."
-    ):
-        stored = json.loads(current(folder, CONFIG).read_bytes())
-        if stored["format_version"] > FORMAT_VERSION or flat.unknown(stored["settings"]):
-            raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
+    with _opened(folder := located(name), f"{TABLES} and {WEIGHTS}") as stored:
         settings = for_decoding(flat.composed(stored["settings"]), changes or {})
-        weights = current(folder, WEIGHTS).read_bytes()
-        if stored.get("weights_crc32") not in (None, crc32(weights)):
-            raise ValueError
+        weights = _checked(current(folder, WEIGHTS), stored.get("weights_crc32"))
         network = empty_network(settings, json.loads(current(folder, TABLES).read_bytes()))
         restore(network, load(weights))
         if stored.get("calibration"):
             network.calibration = Calibration(tuple(map(float, stored["calibration"])))
         return network, stored["training"]
+
+
+def load_judge(name: str | Path | None) -> Judge | None:
+    """The model's attribute classifier, on the CPU, if it has one."""
+    with _opened(folder := located(name), f"{TABLES}, {WEIGHTS} and {JUDGE}") as stored:
+        checksum = stored.get("attributes_crc32")
+        return None if checksum is None else judge_from(_checked(current(folder, JUDGE), checksum))
+
+
+@contextmanager
+def _opened(folder: Path, files: str) -> Iterator[dict[str, Any]]:
+    """The folder's configuration, in a block where any sign of damage to these `files` is reported."""
+    with reported_as(
+        f"{folder}: this is not a whole disco-ner model. Copy {CONFIG}, {files} again, from one training run."
+    ):
+        stored = json.loads(current(folder, CONFIG).read_bytes())
+        if stored["format_version"] > FORMAT_VERSION or flat.unknown(stored["settings"]):
+            raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
+        yield stored
+
+
+def _checked(file: Path, checksum: int | None) -> bytes:
+    if checksum not in (None, crc32(content := file.read_bytes())):
+        raise ValueError
+    return content

@@ -1,11 +1,13 @@
 """A document as a model sees it, and the way back: the only code that maps characters to tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, pairwise
 
-from disco_ner.core import Document, Entity, Fragment, Mention, Segment, Sentence, half_overlapping
+from disco_ner.core import Document, Entity, Fragment, Judgement, Mention, Segment, Sentence, half_overlapping
+from disco_ner.text.outline import Outline
 from disco_ner.text.plain import Plain
 from disco_ner.text.sections import Sections
 from disco_ner.text.sentences import plain_sentences
@@ -57,6 +59,16 @@ class Layout:
             )
         self.tokens = self._plain.stored(self._plain_tokens)
 
+    @cached_property
+    def words(self) -> list[str]:
+        text = self._plain.text
+        return [text[start:end] for start, end in self._plain_tokens]
+
+    def outline(self, lowered: Sequence[str]) -> Outline:
+        """The document's headings, given its words in lower case."""
+        sentences, section = [window.core for window in self.windows], self.document.extra.get("section")
+        return Outline(self._plain.text, self._plain_tokens, lowered, sentences, str(section or ""))
+
     def segments(self, entity: Entity) -> tuple[Segment, ...]:
         """The entity in the document's tokens. A boundary inside a token moves outwards."""
         segments: list[Segment] = []
@@ -88,7 +100,7 @@ class Layout:
             nearby = mentions[bisect_left(starts, first) : bisect_left(starts, last)]
             sentences.append(
                 Sentence(
-                    tuple(text[start:end] for start, end in tokens[first:last]),
+                    tuple(self.words[first:last]),
                     tuple(shifted(m, -first) for m in nearby if m.segments[-1][1] <= last),
                     sections.kind,
                     sections.at(tokens[first][0]),
@@ -99,14 +111,26 @@ class Layout:
             )
         return sentences
 
+    def gathered(self, found: Iterator[Iterable[Mention]]) -> list[Mention]:
+        """Take the mentions of each window from `found`, and count them in the document's tokens."""
+        pairs = zip(self.windows, islice(found, len(self.windows)), strict=True)
+        placed = ((window, shifted(m, window.tokens[0])) for window, mentions in pairs for m in mentions)
+        return [mention for window, mention in placed if window.owns(mention.segments)]
+
     def annotate(self, found: Iterable[Iterable[Mention]]) -> Document:
         """The document with its entities replaced by the mentions found in each window."""
-        entities = []
-        for window, mentions in zip(self.windows, found, strict=True):
-            for mention in mentions:
-                segments = shifted(mention, window.tokens[0]).segments
-                if window.owns(segments):
-                    entities.append(Entity(mention.label, self.fragments(segments), score=mention.score))
+        return self.holding(self.gathered(iter(found)))
+
+    def holding(self, mentions: Sequence[Mention], judgements: Iterable[Judgement] | None = None) -> Document:
+        """The document with these gathered mentions as its entities. Each takes the next judgement."""
+        entities = [
+            Entity(
+                m.label, self.fragments(m.segments), "", m.score, (), values, attribute_probabilities=chances
+            )
+            for m, (values, chances) in zip(
+                mentions, judgements or (({}, {}) for _ in mentions), strict=False
+            )
+        ]
         return replace(self.document, entities=entities, annotated=True)
 
 
@@ -117,5 +141,5 @@ def shifted(mention: Mention, by: int) -> Mention:
 
 def annotated(layouts: Iterable[Layout], found: Iterable[Iterable[Mention]]) -> list[Document]:
     """Each document with its share of the mentions found in all their sentences."""
-    found = iter(found)
-    return [layout.annotate(islice(found, len(layout.windows))) for layout in layouts]
+    waiting = iter(found)
+    return [layout.annotate(waiting) for layout in layouts]

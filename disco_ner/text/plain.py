@@ -18,6 +18,7 @@ from disco_ner.text.markup import Edit, markup_edits
 
 _UNSEEN = r"\xad(?:\r\n?|\n)?|[\u200b-\u200f\u2060\ufeff]"  # a soft hyphen at a line's end parts no word
 _TYPESET = re.compile(rf"{_UNSEEN}|(?P<seen>[\ufb00-\ufb06œŒæÆ\xa0\u202f\u2010\u2011])")
+_EXPORTED = re.compile(r"\s*(?:\{\\rtf|<(?:!doctype|\?xml|html|head|body|div|p|h\d|table)\b)", re.IGNORECASE)
 _SPELT = {"œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae", "\u2010": "-", "\u2011": "-"}
 
 
@@ -77,9 +78,14 @@ def plain_mentions(document: Document) -> list[tuple[Entity, str]]:
 
 
 def readable(document: Document) -> Document:
-    """The document with its plain text, for drawing. It stays as stored if that would hide an entity."""
+    """For drawing: a whole HTML or RTF note as its plain text, unless that would hide an entity.
+
+    Any other note stays as stored, with whatever stray markup it has.
+    """
+    if not _EXPORTED.match(document.text):
+        return document
     plain = Plain.of(document.text)
-    if plain.text == document.text or not all(plain.quote(e.fragments).strip() for e in document.entities):
+    if not all(plain.quote(e.fragments).strip() for e in document.entities):
         return document
     entities = [replace(entity, fragments=plain.plain(entity.fragments)) for entity in document.entities]
     return replace(document, text=plain.text, entities=entities)

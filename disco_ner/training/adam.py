@@ -14,9 +14,8 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from disco_ner.core import Sentence
 from disco_ner.models.base import Network
 from disco_ner.settings.training import AdamSettings
-from disco_ner.training.learner import Stepwise
+from disco_ner.training.learner import Stepwise, in_batches
 
-_POOL = 8  # sentences are sorted by length within this many batches, which saves most of the padding
 _NEGLIGIBLE, _STEPS_BETWEEN_SWEEPS = 1e-12, 32
 
 
@@ -41,11 +40,7 @@ class Adam(Stepwise[Network]):
         self._average = AveragedModel(self._averaged, multi_avg_fn=self._blend)
 
     def batches(self, rng: random.Random) -> list[list[Sentence]]:
-        shuffled, size, batches = rng.sample(self.examples, len(self.examples)), self._settings.batch_size, []
-        for start in range(0, len(shuffled), size * _POOL):
-            pool = sorted(shuffled[start : start + size * _POOL], key=lambda sentence: len(sentence.words))
-            batches += [pool[first : first + size] for first in range(0, len(pool), size)]
-        return rng.sample(batches, len(batches))
+        return in_batches(self.examples, self._settings.batch_size, lambda sentence: len(sentence.words), rng)
 
     def loss(self, batch: Sequence[Sentence]) -> tuple[Tensor, int]:
         return self.network.loss(self.network.collate(batch, gold=True)), self._settings.batch_size

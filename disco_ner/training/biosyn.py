@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -12,20 +11,13 @@ from disco_ner.linking.dense import DenseIndex
 from disco_ner.linking.index import Index
 from disco_ner.structures.hypergraph import IMPOSSIBLE
 from disco_ner.training.learner import Stepwise
+from disco_ner.training.progress import DevAccuracy
 
 _SPARSE_CANDIDATES, _CANDIDATES = 10, 20
 _BATCH, _WEIGHTS_RATE, _DECAY = 32, 0.01, 0.01
 
 Example = tuple[str, str]
 """A mention's clean text and its concept's id."""
-
-
-@dataclass(frozen=True)
-class DevAccuracy:
-    merit: float
-
-    def __str__(self) -> str:
-        return f"dev accuracy {100 * self.merit:5.1f}"
 
 
 def marginal_loss(logits: Tensor, right: Tensor) -> Tensor:

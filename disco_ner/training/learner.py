@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
@@ -11,6 +11,9 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 Module = TypeVar("Module", bound=nn.Module, covariant=True)
+Item = TypeVar("Item")
+
+_POOL = 8  # examples are sorted by length within this many batches, which saves most of the padding
 
 
 class Learner(ABC, Generic[Module]):
@@ -61,3 +64,14 @@ class Stepwise(Learner[Module]):
             self.step()
             total += loss.detach()
         return float(total) / len(self.examples)
+
+
+def in_batches(
+    examples: Sequence[Item], size: int, length: Callable[[Item], int], rng: random.Random
+) -> list[list[Item]]:
+    """Random batches of examples of like length."""
+    shuffled, batches = rng.sample(examples, len(examples)), []
+    for start in range(0, len(shuffled), size * _POOL):
+        pool = sorted(shuffled[start : start + size * _POOL], key=length)
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+    return rng.sample(batches, len(batches))

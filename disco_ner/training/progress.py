@@ -29,6 +29,16 @@ class DevCounts:
 
 
 @dataclass(frozen=True)
+class DevAccuracy:
+    """The share of dev mentions that get the right concept, or all their attributes right."""
+
+    merit: float
+
+    def __str__(self) -> str:
+        return f"dev accuracy {100 * self.merit:5.1f}"
+
+
+@dataclass(frozen=True)
 class Epoch:
     """One epoch's record. `dev` is any score that has a `merit`, and that prints well in the log."""
 

@@ -10,6 +10,7 @@ import torch
 
 from disco_ner.core import DiscoError, Document, Sentence, log
 from disco_ner.core.errors import CrowdedSentenceWarning
+from disco_ner.corpus.attributes import chosen_names, to_learn
 from disco_ner.corpus.labels import LabelChoice
 from disco_ner.corpus.subsets import Unannotated
 from disco_ner.models.base import Network, pick_device
@@ -19,7 +20,7 @@ from disco_ner.recognizer import Recognizer
 from disco_ner.settings.choosing import for_fine_tuning, resolve
 from disco_ner.settings.presets import DEFAULT_PRESET
 from disco_ner.settings.training import AdamSettings
-from disco_ner.storage.folder import load_model
+from disco_ner.storage.folder import load_judge, load_model
 from disco_ner.training.adam import Adam
 from disco_ner.training.checkpoint import Checkpoint
 from disco_ner.training.crfsuite import CRFSuite
@@ -28,6 +29,7 @@ from disco_ner.training.lbfgs import LBFGS
 from disco_ner.training.learner import Learner
 from disco_ner.training.loop import fit
 from disco_ner.training.progress import Progress
+from disco_ner.training.train_judge import train_judge
 from disco_ner.training.tuning import Tuner
 
 
@@ -44,12 +46,16 @@ def train(
     device: str = "auto",
     checkpoint: str | Path | None = None,
     resume: bool = False,
+    attributes: str | Sequence[str] | None = None,
 ) -> Recognizer:
     """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
 
     With `init`, a model's folder or "starter", training starts from that model's weights and settings.
     `settings` changes some of those, or of the preset's. With `checkpoint`, that file holds the run's state
     after each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
+
+    The entities' categorical attributes are learnt too, and those of `init` are kept. `attributes` names the
+    ones that the model should have, or is "none".
     """
     if init is not None and preset is not None:
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")
@@ -59,6 +65,9 @@ def train(
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
     data = prepare(documents, dev, chosen, seed, LabelChoice.parse(labels), unannotated)
+    judge, named = None if init is None else load_judge(init), chosen_names(attributes)
+    inherited = [a.name for a in judge.attributes if named is None or a.name in named] if judge else []
+    to_judge = to_learn(data.documents, attributes, inherited)
     with torch.random.fork_rng([where] if where.type == "cuda" else []), warnings.catch_warnings():
         warnings.simplefilter("ignore", CrowdedSentenceWarning)  # a half-trained model crowds any sentence
         torch.manual_seed(seed % 2**63)
@@ -73,8 +82,13 @@ def train(
         except torch.cuda.OutOfMemoryError:
             raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
         network, kept = tuner.finish(fixed=settings or ())
+        log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
+        if to_judge:
+            held_out = [layout.document for layout in data.dev]
+            judge = train_judge(to_judge, data.documents, held_out, parent=judge, keep=inherited, seed=seed)
+        elif judge:
+            judge = judge.only(inherited)
 
-    log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
     if not kept.merging and not (kept.strict.tp and chosen.contiguous_only):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
         log.warning(
@@ -91,7 +105,7 @@ def train(
         "best_epoch": progress.best,
         "epochs": progress.to_list(),
     }
-    return Recognizer(network, history)
+    return Recognizer(network, history, judge and judge.to(where))
 
 
 def _learner(network: Network, sentences: Sequence[Sentence]) -> Learner[Network]:

@@ -78,7 +78,9 @@ def _model(system: System, splits: Splits, runs: Path) -> Path:
         sizes = _BRIEF_TRANSFORMER_DOCUMENTS if system.preset == "accurate" else (None, None)
         documents, dev = splits.train[: sizes[0]], splits.dev[: sizes[1]]
         settings = {"epochs": _BRIEF_EPOCHS, **system.settings}
-        train(documents, dev, preset=system.preset, settings=settings).save_pretrained(brief)
+        train(documents, dev, preset=system.preset, settings=settings, attributes="none").save_pretrained(
+            brief
+        )
     return trained if is_model(trained) else brief
 
 

@@ -80,6 +80,7 @@ class Study:
             train(
                 self.some(training),
                 settings=self.settings,
+                attributes="none",
                 seed=_SEED,
                 device=self.device,
                 checkpoint=checkpoint,

@@ -12,13 +12,13 @@ from disco_ner import Recognizer, train
 from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.display.reports import markdown
-from disco_ner.storage.folder import load_model, save_model
+from disco_ner.storage.folder import load_judge, load_model, save_model
 from disco_ner.storage.location import STARTER
 from experiments.notes import corpus
 from experiments.records import RESULTS, record
 from experiments.starter import scoring, tables, vectors
 from experiments.starter.heads import shortened
-from experiments.starter.variations import recased
+from experiments.starter.variations import recased, stressed
 
 _LONGEST_SEGMENT = 10
 _SETTINGS = {
@@ -30,6 +30,7 @@ _SETTINGS = {
     "dropout": 0.4,
     "state_dropout": 0.3,
     "l2": 3e-5,
+    "rescue": 0.6,
     "max_segment_length": _LONGEST_SEGMENT,
 }
 _CASES, _SHARES = (str, str.upper, str.lower), (86, 8, 6)
@@ -50,12 +51,16 @@ def main(
     file, checkpoint = folder / "open-medical-text.bin", folder / "checkpoint"
     if not (checkpoint.exists() and file.exists()):
         vectors.learn(downloads, notes, file)
-    training = [recased(shortened(note, _LONGEST_SEGMENT), rng.choices(_CASES, _SHARES)[0]) for note in notes]
+    training = [
+        recased(stressed(shortened(note, _LONGEST_SEGMENT), rng), rng.choices(_CASES, _SHARES)[0])
+        for note in notes
+    ]
     settings = _SETTINGS | {"vectors": file}
     trained = train(training, dev, settings=settings, device=device, checkpoint=checkpoint, resume=True)
     trained.save_pretrained(folder / "model")
     network, history = load_model(folder / "model")
-    save_model(network, history, folder / "model", torch.float16)  # what is scored is what is shipped
+    judge = load_judge(folder / "model")
+    save_model(network, history, folder / "model", torch.float16, judge)  # what is scored is what is shipped
 
     model = Recognizer.from_pretrained(folder / "model", device=device)
     scores = scoring.scores(model, scoring.held_out(downloads, "dev" if dev_only else "test"))
@@ -64,7 +69,7 @@ def main(
         for name, counts in scores.items():
             record("starter", "scores", name, counts, results)
         card = Path(__file__).with_name("card.md").read_text(encoding="utf-8").format(scores=table)
-        save_model(network, {**history, "notes": [card]}, STARTER, torch.float16)
+        save_model(network, {**history, "notes": [card]}, STARTER, torch.float16, judge)
 
 
 if __name__ == "__main__":

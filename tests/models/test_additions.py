@@ -12,9 +12,9 @@ from disco_ner.structures.packing import Packing
 
 def test_gold_words_pass_a_screen_that_stops_all_others():
     screen, words = LearntScreen(2, 0.5), torch.zeros(6, 2)
-    assert not screen(words, Batch([], Packing.of([6]), {}, {}))[0].any()
+    assert not screen(words, Batch([], Packing.of([6]), {}, {}), None, None)[0].any()
     gold = {"segments": torch.tensor([[1, 1, 0], [2, 0, 1], [5, 0, 0]])}
-    passing, _ = screen(words, Batch([], Packing.of([6]), {}, gold))
+    passing, _ = screen(words, Batch([], Packing.of([6]), {}, gold), None, None)
     assert passing.tolist() == [False, True, True, False, False, True]
 
 

@@ -112,10 +112,16 @@ def _entity(annotation: _Annotation, place: str) -> Entity:
     if not (label := str(infons.pop("type", None) or "").strip()):
         raise DiscoError(f'{place}: an annotation has no infon "type", which is its label. Add it.')
     ids = str(next((infons.pop(key) for key in _CONCEPT_KEYS if key in infons), None) or "")
+    chances = {
+        name: float(infons.pop(f"{name}_probability"))
+        for name in list(infons)
+        if name in infons and _SCORE.fullmatch(str(infons.get(f"{name}_probability")))
+    }
     return Entity(
         label,
         [(location.offset, location.offset + location.length) for location in annotation.locations],
         score=float(infons.pop("score")) if _SCORE.fullmatch(str(infons.get("score"))) else None,
         concepts=[{"id": id} for id in ids.split("|") if id not in ("", "-", "-1")],
         attributes=infons,
+        attribute_probabilities=chances,
     )

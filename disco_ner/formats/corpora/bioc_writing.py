@@ -63,6 +63,7 @@ def _record(document: Document, notices: Notices) -> dict[str, Any]:
             "score": "" if entity.score is None else str(entity.score),
         }
         own = {key: value for key, value in own.items() if value}
+        own |= {f"{name}_probability": str(p) for name, p in entity.attribute_probabilities.items()}
         notices.add(
             "entities' other fields", document.id, len(entity.extra) + len(own.keys() & entity.attributes)
         )

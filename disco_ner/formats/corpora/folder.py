@@ -32,6 +32,7 @@ def note_lost_fields(
         notices.add(f'documents with the field "{name}"', document.id)
     for entity in document.entities:
         notices.add("scores", document.id, entity.score is not None)
+        notices.add("attributes' probabilities", document.id, len(entity.attribute_probabilities))
         chosen = entity.chosen_concepts
         notices.add(
             "runners-up among concepts, and any with no id", document.id, len(entity.concepts) - len(chosen)

@@ -11,6 +11,8 @@ from disco_ner.io.notices import Notices
 from disco_ner.io.records import LINE_SUFFIXES, SUFFIXES, parsed
 from disco_ner.io.sources import Source
 
+PROBABILITIES = "attribute_probabilities"
+
 
 def recognises(source: Source) -> bool:
     if source.suffix in LINE_SUFFIXES:
@@ -76,7 +78,17 @@ def _annotation(record: Any, place: str) -> Annotation:
         '"concepts" must be a list of objects that each have an "id"',
     )
     _require(isinstance(attributes, dict), place, '"attributes" must be an object')
-    return Annotation(place, Entity(label.strip(), fragments, "", score, concepts, attributes, record), quote)
+    # Any other use of this field is the user's own, and passes through.
+    chances = record.pop(PROBABILITIES) if _are_probabilities(record.get(PROBABILITIES), attributes) else {}
+    entity = Entity(label.strip(), fragments, "", score, concepts, attributes, record, chances)
+    return Annotation(place, entity, quote)
+
+
+def _are_probabilities(value: Any, attributes: dict[str, Any]) -> bool:
+    items = value.items() if isinstance(value, dict) else ()
+    return bool(items) and all(
+        name in attributes and type(p) in (int, float) and 0 <= p <= 1 for name, p in items
+    )
 
 
 def _require(holds: bool, place: str, rule: str) -> None:
@@ -109,4 +121,6 @@ def entity_record(entity: Entity) -> dict[str, Any]:
         record["concepts"] = entity.concepts
     if entity.attributes:
         record["attributes"] = entity.attributes
+    if entity.attribute_probabilities:
+        record[PROBABILITIES] = entity.attribute_probabilities
     return record | {key: value for key, value in entity.extra.items() if key not in record}

@@ -20,6 +20,7 @@ from disco_ner.io.tables import Row
 SUFFIXES = (".parquet", ".pq")
 _REST = "other_fields"  # as JSON, whatever has no column or does not fit its column's type
 _CONCEPT = {"id": str, "name": str, "score": float, "rank": int, "part": int}
+_MAPS = {"attributes": str, jsonl.PROBABILITIES: float}
 _SCALARS = (str, int, float, bool, date, datetime, Decimal, bytes)
 _ROWS_READ, _CHARACTERS_WRITTEN = 256, 8_000_000
 
@@ -33,8 +34,9 @@ def entities_type() -> Any:
     kinds = {str: pa.string(), float: pa.float64(), int: pa.int32()}
     concept = pa.struct({name: kinds[kind] for name, kind in _CONCEPT.items()})
     fields = {"label": pa.string(), "fragments": pa.list_(pa.list_(pa.int32())), "text": pa.string()}
+    fields |= {"score": pa.float64(), "concepts": pa.list_(concept), _REST: pa.string()}
     return pa.list_(
-        pa.struct(fields | {"score": pa.float64(), "concepts": pa.list_(concept), _REST: pa.string()})
+        pa.struct(fields | {name: pa.map_(pa.string(), kinds[kind]) for name, kind in _MAPS.items()})
     )
 
 
@@ -47,6 +49,12 @@ def entity_value(entity: Entity) -> dict[str, Any]:
     own = {
         name: record.pop(name, None) for name in ("label", "fragments", "text", "score", *["concepts"] * fits)
     }
+    for name, kind in _MAPS.items():
+        given = record.get(name)
+        fits = isinstance(given, Mapping) and all(
+            type(k) is str and type(v) is kind for k, v in given.items()
+        )
+        own[name] = list(record.pop(name).items()) if fits else None
     return own | _rest(record)
 
 
@@ -106,6 +114,9 @@ def _restored(value: Any, place: str) -> Any:
     record = {name: item for name, item in value.items() if item is not None}
     if isinstance(record.get("concepts"), list):
         record["concepts"] = [_restored(concept, place) for concept in record["concepts"]]
+    for name in _MAPS if "fragments" in record else ():  # Arrow gives a map as a list of pairs
+        if isinstance(record.get(name), list) and all(isinstance(pair, tuple) for pair in record[name]):
+            record[name] = dict(record[name])
     try:
         return {**json.loads(record.pop(_REST, "{}")), **record}
     except (TypeError, ValueError):

@@ -28,6 +28,30 @@ SLOTS = {
 } | {"document_time": "unknown", "temporal_expression": "none", "temporal_expression_cue": "null"}
 
 
+# The slot and value that stand for each of the starter's attributes. `subject` is a slot already.
+_STARTER = {
+    ("assertion", "absent"): ("negation", "yes"),
+    ("assertion", "possible"): ("uncertainty", "yes"),
+    ("assertion", "hypothetical"): ("conditional", "true"),
+    ("assertion", "present"): ("negation", "no"),
+    ("time", "past"): ("document_time", "before"),
+    ("time", "current"): ("document_time", "overlap"),
+}
+
+
+def slots_of(entity: Entity) -> tuple[dict[str, str], int]:
+    """The slots that an entity's attributes fill, and how many of its attributes fill none."""
+    given = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in entity.attributes.items()
+    }
+    own = {name: value for name, value in given.items() if name in SLOTS}
+    implied = dict(
+        _STARTER[pair] for pair in given.items() if pair in _STARTER and _STARTER[pair][0] not in own
+    )
+    return implied | own, len(given) - len(own) - len(implied)
+
+
 def is_line(line: str) -> bool:
     """Whether this is a pipe line, or begins as one."""
     return bool(_OPENING.match(line) or _DOUBLE.fullmatch(line.strip()))
@@ -66,7 +90,7 @@ def double(report: str, entity: Entity) -> str:
 
 def single(report: str, entity: Entity) -> str:
     spans = ",".join(f"{start}-{end}" for start, end in entity.fragments)
-    values = [str(entity.attributes.get(name, default)) for name, default in SLOTS.items()]
+    values = (SLOTS | slots_of(entity)[0]).values()
     return "|".join([report, spans, _concept(entity), *values])
 
 

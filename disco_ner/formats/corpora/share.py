@@ -90,18 +90,15 @@ def write(documents: Iterable[Document], folder: Path, notices: Notices, *, sing
         name = str(document.extra.get(_REPORT_FIELD, f"{id}.txt"))
         lines = []
         for entity in document.entities:
-            fields = [entity.label, *entity.concept_ids[:1]]
-            fields += [
-                entity.attributes[slot] for slot in pipes.SLOTS if single and slot in entity.attributes
-            ]
+            slots, unplaced = pipes.slots_of(entity) if single else ({}, len(entity.attributes))
+            fields = [entity.label, *entity.concept_ids[:1], *slots.values()]
             if any(re.search(r"[|\r\n]", str(field)) for field in fields):
                 raise DiscoError(
                     f"Document {document.id}: a label, concept or attribute of the entity at {entity.start} "
                     "holds | or a line break, which pipe files cannot. Change it, or write JSONL."
                 )
             lines.append((pipes.single if single else pipes.double)(name, entity) + "\n")
-            held = pipes.SLOTS if single else ()
-            notices.add("attributes", document.id, len(entity.attributes.keys() - held))
+            notices.add("attributes", document.id, unplaced)
             notices.add("concepts after the first", document.id, len(entity.chosen_concepts[1:]))
             notices.add(
                 f"labels other than {pipes.LABEL}", document.id, single and entity.label != pipes.LABEL

@@ -1,0 +1,40 @@
+"""What the attributes of an entity mean, where they are ours, ShARe's or the usual ones of brat."""
+
+from collections.abc import Mapping
+from typing import Any
+
+_YES = ("yes", "true")
+_UNREMARKABLE = {"present", "patient", "current", "no", "false", "unmarked", "unknown", "none", "null"}
+_FLAGS = {
+    "absent": ("negation", "negated"),
+    "possible": ("uncertainty", "uncertain", "speculation"),
+    "hypothetical": ("conditional", "generic", "hypothetical"),
+}
+
+
+def assertion_of(attributes: Mapping[str, Any]) -> str:
+    """Whether an entity is present, absent, possible or hypothetical. It is present unless they say not."""
+    said = {str(name).lower(): str(value).lower() for name, value in attributes.items()}
+    if said.get("assertion") in _FLAGS:
+        return said["assertion"]
+    return next(
+        (kind for kind, names in _FLAGS.items() if any(said.get(n) in _YES for n in names)), "present"
+    )
+
+
+def remarks(attributes: Mapping[str, Any], judged: Mapping[str, float]) -> list[str]:
+    """What a reader should be told: an assertion other than present, in capitals, and any unusual value.
+
+    Attributes may be free text or ids, so only ours and those that a model `judged` are told.
+    """
+    assertion = assertion_of(attributes)
+    told = [] if assertion == "present" else [assertion.upper()]
+    for name, value in attributes.items():
+        word = str(value).lower()
+        if word in _UNREMARKABLE or word == assertion or str(name).lower() in _FLAGS.get(assertion, ()):
+            continue
+        if (name, value) in (("subject", "other"), ("time", "past")):
+            told.append("other person" if name == "subject" else "past")
+        elif name in judged:
+            told.append(name if word in _YES else f"{name}={value}")
+    return told
