@@ -36,7 +36,7 @@ OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choos
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter name-encoder coding $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -85,6 +85,13 @@ corpus: install
 starter: install
 	@$(VENV)/bin/python -m experiments.starter $(call path,$(DOWNLOADS)) --device $(DEVICE) \
 		--runs $(call path,$(RUNS)) $(results) $(if $(call on,$(DEV_ONLY)),--dev-only)
+
+name-encoder: install
+	@$(VENV)/bin/python -m experiments.coding train $(call path,$(DOWNLOADS))
+
+coding: install
+	@$(VENV)/bin/python -m experiments.coding score $(call path,$(DOWNLOADS)) $(results) \
+		--part $(if $(call on,$(DEV_ONLY)),dev,test) $(if $(CODIESP),--codiesp $(call path,$(CODIESP)))
 
 bench: CORPUS ?= cadec
 bench: install

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from disco_ner.core.errors import DiscoError as DiscoError
     from disco_ner.display.terminal import show as show
     from disco_ner.evaluation.scores import evaluate as evaluate
+    from disco_ner.formats.problem_lists import write_problems as write_problems
     from disco_ner.formats.reading import read as read
     from disco_ner.formats.writing import write as write
     from disco_ner.integrations.pandas import to_dataframe as to_dataframe
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from disco_ner.pipeline import Pipeline as Pipeline
     from disco_ner.qualifier import Qualifier as Qualifier
     from disco_ner.recognizer import Recognizer as Recognizer
+    from disco_ner.summary.problems import Problem as Problem
+    from disco_ner.summary.problems import problems as problems
     from disco_ner.training.train import train as train
     from disco_ner.training.train_linker import train_linker as train_linker
 
@@ -27,15 +30,18 @@ _HOMES = {
     "Entity": "core.document",
     "Linker": "linker",
     "Pipeline": "pipeline",
+    "Problem": "summary.problems",
     "Qualifier": "qualifier",
     "Recognizer": "recognizer",
     "evaluate": "evaluation.scores",
+    "problems": "summary.problems",
     "read": "formats.reading",
     "show": "display.terminal",
     "to_dataframe": "integrations.pandas",
     "train": "training.train",
     "train_linker": "training.train_linker",
     "write": "formats.writing",
+    "write_problems": "formats.problem_lists",
 }
 __all__ = list(_HOMES)
 

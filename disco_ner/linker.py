@@ -3,26 +3,37 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from statistics import mean
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
 from disco_ner.core import DiscoError, Document, each_document, log
 from disco_ner.corpus.folding import with_concepts_folded
+from disco_ner.corpus.subsets import in_groups
 from disco_ner.linking.composites import parts_of
-from disco_ner.linking.index import Index
-from disco_ner.linking.loading import Origin, load_terminology
-from disco_ner.linking.names import clean
-from disco_ner.step import Step
+from disco_ner.linking.encoder import encoder
+from disco_ner.linking.loading import Origin
+from disco_ner.linking.names import Match, clean
+from disco_ner.linking.reading import key_in
+from disco_ner.linking.search import Search
+from disco_ner.linking.shorthand import NoteSenses
+from disco_ner.linking.terminology import NO_CODE
+from disco_ner.step import CHARACTERS_AT_ONCE, Step
+from disco_ner.storage.linker_cache import cached_search
 from disco_ner.storage.linker_folder import is_linker, load_linker, save_linker
-from disco_ner.text.plain import Plain, plain_mentions
+from disco_ner.text.plain import Plain
+
+if TYPE_CHECKING:
+    from disco_ner.linking.index import Index
 
 THRESHOLD = 0.3
-_DOCUMENTS_AT_ONCE = 256
+"""The default cut on the score, for a linker that gives no probabilities."""
+_WORDINGS_KEPT = 50_000
 
 Concepts = list[dict[str, Any]]
+Reading = tuple[str, ...]
+"""What is looked up for a mention: its key, and then those of any parts."""
 
 
 class Linker(Step):
@@ -31,41 +42,63 @@ class Linker(Step):
     Get one from `Linker.from_terminology`, `train_linker` or `Linker.from_pretrained`. `pipe` takes
     documents, and replaces any concepts of their entities.
 
-    A mention gets its `top_k` best concepts, of those that score `threshold` or more and have one of the
-    semantic `types`. With `split`, a mention such as "hip and knee pain" may get them for each of its
-    parts.
+    A mention gets its `top_k` best concepts, of those that have one of the semantic `types` and a probability
+    of `min_probability` or more. A `threshold` cuts on their scores, in place of the default cut on
+    probability. With `split`, a mention such as "hip and knee pain" may get concepts for each of its parts.
     """
 
     def __init__(
         self,
-        index: Index,
+        index: "Search | Index",
         history: Mapping[str, Any],
         *,
         top_k: int = 1,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         types: str | Sequence[str] | None = None,
         split: bool = False,
+        min_probability: float | None = None,
     ) -> None:
-        if top_k < 1 or not 0 <= threshold <= 1:
-            raise DiscoError("top_k must be 1 or more, and threshold from 0 to 1.")
-        self._index, self._history = index, history
-        self._top_k, self._threshold = top_k, threshold
-        self._split, self._types = split, types
+        if top_k < 1 or not all(0 <= (cut or 0) <= 1 for cut in (threshold, min_probability)):
+            raise DiscoError("top_k must be 1 or more, and threshold and min_probability from 0 to 1.")
+        if min_probability is not None and not index.calibrated:
+            raise DiscoError("This saved linker gives no probabilities. Use --threshold, or make it again.")
+        self._index, self._history, self._top_k, self._split = index, history, top_k, split
+        self._options: dict[str, Any] = {
+            "top_k": top_k,
+            "threshold": threshold,
+            "types": types,
+            "split": split,
+        }
+        self._options["min_probability"] = min_probability
+        self._threshold = THRESHOLD if threshold is None and not index.calibrated else threshold
+        by_default = min_probability is None and self._threshold is None
+        self._min_probability = index.least_probability if by_default else min_probability
         self._filter = index.names.with_types(types) if types else None
+        self._known: dict[str, Concepts] = {}
 
     @classmethod
     def from_terminology(
-        cls, *origins: Origin, mapping: str | Path | None = None, encoding: str | None = None, **options: Any
+        cls,
+        *origins: Origin,
+        mapping: str | Path | None = None,
+        encoding: str | None = None,
+        under: str | Sequence[str] | None = None,
+        **options: Any,
     ) -> Self:
-        """A linker that needs no training, from terminologies and annotated corpora."""
+        """A linker that needs no training, from "icd10cm", "hpo", terminologies' files and annotated corpora.
+
+        `under` keeps only the concepts at or below some ids.
+        """
         if saved := [
             origin for origin in origins if isinstance(origin, str | Path) and is_linker(Path(origin))
         ]:
             raise DiscoError(
                 f"{saved[0]} is a saved linker, whose names are fixed. Use it alone and with "
-                "no mapping (in Python, through from_pretrained)."
+                "no --mapping or --under (in Python, through from_pretrained)."
             )
-        return cls(Index.of(*load_terminology(origins, mapping, encoding)), {}, **options)
+        listed = [under] if isinstance(under, str) else under or ()
+        roots = [id.strip() for ids in listed for id in ids.split(",")]
+        return cls(cached_search(origins, mapping, encoding, roots), {}, **options)
 
     @classmethod
     def from_pretrained(cls, path: str | Path, *, device: str = "auto", **options: Any) -> Self:
@@ -74,13 +107,7 @@ class Linker(Step):
 
     def with_options(self, **options: Any) -> Self:
         """The same linker with some options changed."""
-        own: dict[str, Any] = {
-            "top_k": self._top_k,
-            "threshold": self._threshold,
-            "types": self._types,
-            "split": self._split,
-        }
-        return type(self)(self._index, self._history, **(own | options))
+        return type(self)(self._index, self._history, **{**self._options, **options})
 
     def fold(self, documents: Iterable[Document] | Document) -> Iterator[Document]:
         """The documents with their concepts folded by the linker's mapping, as gold must be for scoring."""
@@ -98,15 +125,16 @@ class Linker(Step):
         """The concepts of one mention, best first."""
         if not isinstance(mention, str):
             raise DiscoError("link takes one mention as a string. For documents, use pipe.")
-        words = Plain.of(mention).text
-        return self._link_all({words})[words]
+        reading = self._reading(NoteSenses(""), Plain.of(mention).text)
+        return [dict(concept) for concept in self._link_all({reading})[reading]]
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
-        while batch := list(islice(documents, _DOCUMENTS_AT_ONCE)):
-            mentions = [plain_mentions(document) for document in batch]
-            found = self._link_all({words for pairs in mentions for _, words in pairs})
-            for document, pairs in zip(batch, mentions, strict=True):
-                new = [replace(e, concepts=[dict(c) for c in found[words]]) for e, words in pairs]
+        for group in in_groups(documents, CHARACTERS_AT_ONCE["cpu"]):
+            readings = list(map(self._readings, group))
+            found = self._link_all({reading for own in readings for reading in own})
+            for document, own in zip(group, readings, strict=True):
+                pairs = zip(document.entities, own, strict=True)
+                new = [replace(e, concepts=[dict(c) for c in found[reading]]) for e, reading in pairs]
                 tally.update(entities=len(new), unlinked=sum(not entity.concepts for entity in new))
                 tally.update(relinked=sum(bool(entity.concept_ids) for entity in document.entities))
                 tally.update(unannotated=not document.annotated)
@@ -117,52 +145,82 @@ class Linker(Step):
             log.warning("There were no entities to link. predict --terminology finds them first.")
         elif tally["unlinked"]:
             missed = f"{tally['unlinked']:,} of the {tally['entities']:,} entities"
-            log.info("%s have no concept that scores %s or more.", missed, self._threshold)
+            cuts = {"scores": self._threshold, "has a probability of": self._min_probability}
+            wanted = " and ".join(f"{verb} {cut} or more" for verb, cut in cuts.items() if cut is not None)
+            log.info("%s have no concept that %s.", missed, wanted)
         if replaced := tally["relinked"]:
             log.warning("%s entities had concepts already, which the output does not keep.", f"{replaced:,}")
 
     def _identity(self) -> object:
-        names, dense = self._index.names, self._index.dense
+        index, names = self._index, self._index.names
         words = (crc32(ascii(list(part)).encode()) for part in (names.texts, names.ids, names.titles))
         arrays: list[Any] = [names.starts, names.owners, *([self._filter.concepts] if self._filter else [])]
-        arrays += [dense.vectors.cpu().numpy()] if dense else []
-        return *words, *map(crc32, arrays), self._top_k, float(self._threshold), self._split
+        more: list[object] = [self._min_probability, crc32(ascii(index.details).encode())] * index.calibrated
+        if isinstance(index, Search):
+            arrays += names.votes, index.parents
+            more.append(encoder().checksum)
+        elif index.dense:
+            arrays.append(index.dense.vectors.cpu().numpy())
+        return *words, *map(crc32, arrays), self._top_k, float(self._threshold or 0), self._split, *more
 
     def _on_gpu(self) -> bool:
-        return self._index.dense is not None and self._index.dense.vectors.is_cuda
+        index = self._index
+        return not isinstance(index, Search) and index.dense is not None and index.dense.vectors.is_cuda
 
-    def _link_all(self, mentions: set[str]) -> dict[str, Concepts]:
-        parts = {mention: parts_of(mention) if self._split else [] for mention in mentions}
-        texts = sorted({clean(text) for mention, own in parts.items() for text in (mention, *own)} - {""})
-        ranked: dict[str, Concepts] = {"": []}
-        for text, scores in zip(texts, self._index.scores(texts), strict=True):
-            best = self._index.names.best_concepts(scores, self._top_k, self._threshold, self._filter)
-            ranked[text] = [self._described(*one, rank) for rank, one in enumerate(best, 1)]
+    def _readings(self, document: Document) -> list[Reading]:
+        plain = Plain.of(document.text if document.entities else "")
+        note = NoteSenses(plain.text)
+        return [self._reading(note, plain.quote(entity.fragments)) for entity in document.entities]
 
-        def likeness(text: str) -> float:
-            return max((concept["score"] for concept in ranked[clean(text)]), default=0)
+    def _reading(self, note: NoteSenses, mention: str) -> Reading:
+        texts = (mention, *parts_of(mention)) if self._split else (mention,)
+        if not self._index.calibrated:  # as it was when it was saved
+            return tuple(map(clean, texts))
+        return tuple(key_in(note, text, self._index.names) for text in texts)
+
+    def _link_all(self, readings: set[Reading]) -> dict[Reading, Concepts]:
+        if len(self._known) > _WORDINGS_KEPT:
+            self._known.clear()
+        ranked = self._known
+        ranked[""] = []
+        keys = sorted({key for reading in readings for key in reading if key not in ranked})
+        for key, matches in zip(keys, self._index.matches(keys, self._top_k, self._filter), strict=True):
+            ranked[key] = self._described(matches)
+
+        def likeness(key: str) -> float:
+            return max((concept["score"] for concept in ranked[key]), default=0)
 
         found = {}
-        for mention, own in parts.items():
-            found[mention] = ranked[clean(mention)]
-            firsts = {concept["id"] for part in own for concept in ranked[clean(part)][:1]}
-            if len(firsts) > 1 and mean(map(likeness, own)) > likeness(mention):
-                found[mention] = [
-                    c | {"part": n} for n, part in enumerate(own, 1) for c in ranked[clean(part)]
-                ]
+        for reading in readings:
+            whole, *parts = reading
+            found[reading] = ranked[whole]
+            firsts = {concept["id"] for part in parts for concept in ranked[part][:1]}
+            if len(firsts) > 1 and mean(map(likeness, parts)) > likeness(whole):
+                found[reading] = [c | {"part": n} for n, part in enumerate(parts, 1) for c in ranked[part]]
         return found
 
-    def _described(self, concept: int, score: float, rank: int) -> dict[str, Any]:
-        names = self._index.names
-        title = {"name": names.titles[concept]} if names.titles[concept] else {}
-        ranking = {"rank": rank} if self._top_k > 1 else {}
-        return {"id": names.ids[concept], **title, "score": round(score, 4), **ranking}
+    def _described(self, matches: Sequence[Match]) -> Concepts:
+        """Those that pass the cuts, as the output has them."""
+        names, details, concepts = self._index.names, self._index.details, Concepts()
+        for number, score, probability in matches:
+            if names.ids[number] == NO_CODE or len(concepts) == self._top_k:
+                break
+            chance = {} if probability is None else {"probability": round(probability, 3)}
+            sure = chance.get("probability", 0) >= (self._min_probability or 0)
+            if sure and (score := round(score, 4)) >= (self._threshold or 0):
+                title = {"name": names.titles[number]} if names.titles[number] else {}
+                rank = {"rank": len(concepts) + 1} if self._top_k > 1 else {}
+                further = details[number] if details else {}
+                concepts.append(
+                    {"id": names.ids[number], **title, "score": score, **rank, **chance, **further}
+                )
+        return concepts
 
 
 def linker_at(
     paths: Sequence[Path], mapping: Path | None, device: str, encoding: str | None, **options: Any
 ) -> Linker:
     """What --terminology means: a saved linker, or else terminologies to make one from."""
-    if len(paths) == 1 and is_linker(paths[0]) and not mapping:
+    if len(paths) == 1 and is_linker(paths[0]) and not mapping and not options.get("under"):
         return Linker.from_pretrained(paths[0], device=device, **options)
     return Linker.from_terminology(*paths, mapping=mapping, encoding=encoding, **options)

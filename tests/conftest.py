@@ -31,6 +31,23 @@ def _one_thread():
     torch.set_num_threads(1)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISCO_NER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return disco_ner.Recognizer.from_pretrained(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def icd():
+    return disco_ner.Linker.from_terminology("icd10cm")
+
+
 @pytest.fixture(scope="session")
 def corpora():
     folder = Path(__file__).parents[2] / "shared" / "data"

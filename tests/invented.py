@@ -2,8 +2,15 @@
 
 import random
 import re
+from dataclasses import replace
 
-from experiments.markup import marked_up
+from tests import samples
+
+
+def marked_up(id, markup):
+    note = samples.marked_up(markup, id)
+    return replace(note, entities=[replace(entity, attributes={}) for entity in note.entities])
+
 
 WORDS = {
     "symptom": "pain swelling stiffness numbness weakness tenderness cramps bruising",

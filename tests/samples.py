@@ -32,6 +32,23 @@ def document(text, *entities, id="a", label="D"):
     return Document(id, text, [Entity(label, fragments) for fragments in entities])
 
 
+def marked_up(markup, id="a"):
+    """`[cough]` is an entity, `[1,2:hip]` is part of entities 1 and 2, and `[rash|absent]` has an attribute."""
+    names = {"other": "subject", "past": "time"}
+    text, fragments, attributes = "", {}, {}
+    for plain, numbers, words, values in re.findall(
+        r"([^\[]*)(?:\[(?:([\d,]+):)?([^\]|]*)\|?([^\]]*)\])?", markup
+    ):
+        text += plain + words
+        for key in numbers.split(",") if numbers else [f"at {len(text)}"] * bool(words):
+            fragments.setdefault(key, []).append((len(text) - len(words), len(text)))
+            own = attributes.setdefault(
+                key, {"assertion": "present", "subject": "patient", "time": "current"}
+            )
+            own |= {names.get(value, "assertion"): value for value in values.split()}
+    return Document(id, text, [Entity("Disorder", f, attributes=attributes[k]) for k, f in fragments.items()])
+
+
 def keys(documents):
     return [(d.id, d.text, [entity.key for entity in d.entities]) for d in documents]
 

@@ -1,70 +1,98 @@
+import json
+import re
+
 import pytest
 
-from disco_ner import Document, Entity, Recognizer, evaluate
+from disco_ner import Document, evaluate, read
 from disco_ner.storage.location import STARTER
-from experiments.markup import marked_up
+from experiments.demo import NOTE
+from experiments.notes import corpus
 from experiments.records import recorded
-from experiments.starter import convention, variations
+from experiments.starter.heads import shortened
 from experiments.trial import counts_of
-from tests.samples import keys
+from tests.samples import keys, marked_up
 
-
-@pytest.fixture(scope="module")
-def starter():
-    return Recognizer.from_pretrained(device="cpu")
+SHOWN = [
+    "He had [1,2:blood] [1:in his mouth] and [2:on his tongue].",
+    "[Fracture of the distal third of the left radius]",
+    "[N]/[V]/[D]",
+    "Sclerae are anicteric. Bowel sounds positive. The cervix was dilated and the uterus sounded.",
+]
+OTHERS = [
+    "She has [1:upper] and [2:lower] [1,2:limb weakness].",
+    "The [1:liver] is mildly [1:enlarged].",
+    "Mr. Smith has [gout].",
+    "He has [acute on chronic systolic heart failure].",
+]
+HARD = [
+    "Pt reports [cough], neg [fever|absent].",
+    "[Chest pain|absent] -ve.",
+    "Admit to r/o [sepsis|possible].",
+    "FHx: [glaucoma|other]",
+    "Imp: ?[PE|possible]",
+    "She denies [fever|absent], [chills|absent], [nausea|absent] but reports [headache].",
+    "There is no change in the [pleural effusion].",
+    "Cannot exclude [pneumonia|possible].",
+    "The [rash|absent] has resolved.",
+    "Call if [vomiting|hypothetical] develops.",
+    "He has no [hip pain|absent] but [knee pain].",
+    "No [1:hip|absent] or [2:knee|absent] [1,2:pain].",
+    "REVIEW OF SYSTEMS\n[Fever|absent]: no\n[Cough]: yes",
+    "FAMILY HISTORY\n\n[Asthma|other]. [Gout|other].\n\nASSESSMENT\n\n[Gout].",
+    "Family history\n[Stroke|other]\n[Melanoma|other]",
+    "Family history - [stroke|other], [melanoma|other].",
+    "Lives alone. Past medical history: [gout|past], [asthma|past]. Assessment: [cellulitis].",
+]
 
 
 @pytest.mark.parametrize("case", [str, str.upper, str.lower])
-@pytest.mark.parametrize(
-    "markup",
-    [
-        "He had [1,2:blood] [1:in his mouth] and [2:on his tongue].",
-        "She has [1:upper] and [2:lower] [1,2:limb weakness].",
-        "The [1:liver] is mildly [1:enlarged].",
-        "Mr. Smith has [gout].",
-        "He has [acute on chronic systolic heart failure].",
-    ],
-)
-def test_it_resolves_coordinations_and_joins_findings(starter, markup, case):
-    gold = [marked_up("a", case(markup))]
+@pytest.mark.parametrize("markup", SHOWN + OTHERS)
+def test_it_finds_these_entities_and_no_others(starter, markup, case):
+    gold = [marked_up(case(markup))]
     assert keys(starter.pipe(gold)) == keys(gold)
 
 
-def test_it_is_the_default_and_small(cli):
-    assert '"label": "Disorder"' in cli("predict", "--text", "He has a cough.").out
-    assert sum(file.stat().st_size for file in STARTER.iterdir()) < 15_000_000
+@pytest.mark.parametrize("markup", HARD)
+def test_it_gives_these_attributes(starter, markup):
+    gold = marked_up(markup)
+    (judged,) = starter.qualifier.pipe(gold)
+    assert [e.attributes for e in judged.entities] == [e.attributes for e in gold.entities]
 
 
-def test_the_recorded_scores_are_those_of_the_shipped_model(starter):
-    gold = [marked_up(str(number), line) for number, line in enumerate(variations.written("test"))]
-    counts = counts_of(evaluate(gold, starter.pipe(gold)))["strict"]
-    assert counts == pytest.approx(recorded("starter", "scores")["invented"]["strict"], abs=2)
-
-
-def test_no_held_out_sentence_is_trained_on():
-    training, test = (
-        {marked_up("", s).text.lower() for s in variations.written(n)} for n in ("train-*", "test")
+def test_a_finding_longer_than_any_segment_still_gives_its_head(starter):
+    text = (
+        "There is a fracture of the posterior aspect of the lateral third of the shaft of the left clavicle."
     )
-    assert not training & test
-
-
-def relabelled(markup, *labels):
-    one = marked_up("a", markup)
-    return [
-        Document(
-            "a", one.text, [Entity(label, e.fragments) for e, label in zip(one.entities, labels, strict=True)]
-        )
+    assert any("fracture" in entity.text for entity in starter.predict(text))
+    long = marked_up("[ulcer on the outer side of the big toe of the left foot]")
+    assert [entity.text for entity in shortened(long, 10).entities] == [
+        "ulcer on the outer side of the big toe"
     ]
 
 
-def test_a_case_report_has_its_sites_joined_or_is_left_out():
-    labels = ("Biological_structure", "Sign_symptom")
-    (joined,) = convention.from_case_reports(relabelled("She had [knee] [pain].", *labels))
-    assert [entity.text for entity in joined.entities] == ["knee pain"]
-    assert not list(convention.from_case_reports(relabelled("Her [knee] gave her [pain].", *labels)))
+def test_it_is_the_default_and_small(cli):
+    assert '"assertion": "absent"' in cli("predict", "--text", "He has no cough.").out
+    assert sum(file.stat().st_size for file in STARTER.iterdir()) < 20_000_000
 
 
-def test_a_drug_label_gets_the_disorders_that_it_left_unmarked():
-    label = relabelled("In lung cancer it causes [rash]. It treats cancer.", "AdverseReaction")
-    (sentence,) = convention.from_drug_labels(label, {"cancer", "lung cancer"})
-    assert [entity.text for entity in sentence.entities] == ["lung cancer", "rash"]
+def test_the_recorded_scores_are_those_of_the_shipped_model(starter, corpora):
+    gold = list(read(corpora / "notes/test/negex.jsonl"))
+    counts = counts_of(evaluate(gold, starter.pipe(gold)))["strict"]
+    assert counts == pytest.approx(recorded("starter", "scores")["negex"]["strict"], abs=2)
+
+
+def test_no_sentence_that_is_shown_off_is_trained_on():
+    def words(text):
+        return " ".join(re.findall(r"\w+", text.lower()))
+
+    training = {words(s) for note in corpus.invented("train") for s in re.split(r"[.\n]", note.text)}
+    shown = [s for text in (*(marked_up(m).text for m in SHOWN), NOTE) for s in re.split(r"[.\n]", text)]
+    assert not training & {words(sentence) for sentence in shown if len(sentence.split()) > 3}
+
+
+@pytest.mark.parametrize("part", corpus.PARTS)
+def test_the_labels_fit_the_texts_that_were_labelled(part, corpora):
+    for file in (corpus.HERE / "labels" / part).glob("*.jsonl"):
+        texts = {document.id: document.text for document in read(corpora / "notes" / part / file.name)}
+        for record in map(json.loads, file.read_bytes().splitlines()):
+            assert corpus.digest(Document("", texts[record["id"]]).text) == record["sha256"]

@@ -10,6 +10,7 @@ from disco_ner.cli.corpus_commands import convert, inspect, split
 from disco_ner.cli.linking_commands import link, train_linker
 from disco_ner.cli.model_commands import embeddings, predict, qualify, train
 from disco_ner.cli.options import with_reading_options
+from disco_ner.cli.problem_commands import problems
 from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
 
@@ -21,6 +22,7 @@ for command in (
     train,
     predict,
     qualify,
+    problems,
     evaluate,
     compare,
     link,

@@ -24,6 +24,8 @@ def link(
     mapping: options.Mapping = None,
     top_k: options.TopK = None,
     threshold: Annotated[float | None, Option(min=0, max=1, help=options.LINK_THRESHOLD_HELP)] = None,
+    min_probability: options.MinProbability = None,
+    under: options.Under = None,
     types: options.Types = None,
     split: options.Split = False,
     device: options.Device = "auto",
@@ -41,7 +43,8 @@ def link(
     with bad_documents(on_error) as skip:
         documents = read_all(inputs or (), reading, output, on_error=skip)
         linking = {"top_k": top_k, "threshold": threshold, "types": types, "split": split}
-        linker = load_linker(terminology, mapping, device, reading.encoding, **linking)
+        newer = {"min_probability": min_probability, "under": under}
+        linker = load_linker(terminology, mapping, device, reading.encoding, **linking, **newer)
         assert linker
         if save_index:
             linker.save_pretrained(save_index)

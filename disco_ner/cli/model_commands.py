@@ -77,6 +77,8 @@ def predict(
     mapping: options.Mapping = None,
     top_k: options.TopK = None,
     link_threshold: options.LinkThreshold = None,
+    min_probability: options.MinProbability = None,
+    under: options.Under = None,
     types: options.Types = None,
     split: options.Split = False,
     device: options.Device = "auto",
@@ -99,7 +101,8 @@ def predict(
         documents = read_all(inputs, reading, output, on_error=skip) if inputs else typed
         recognizer = load_recognizer(model, device, set_, threshold)
         linking = {"top_k": top_k, "threshold": link_threshold, "types": types, "split": split}
-        linker = load_linker(terminology, mapping, device, reading.encoding, **linking)
+        newer = {"min_probability": min_probability, "under": under}
+        linker = load_linker(terminology, mapping, device, reading.encoding, **linking, **newer)
         pipeline = disco_ner.Pipeline(recognizer, load_qualifier(qualifier, device), linker)
         if resume and output and not qualifier:
             stored = current(located(model), CONFIG).read_bytes()

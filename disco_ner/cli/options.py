@@ -61,12 +61,18 @@ Terminologies = Annotated[
     list[Path] | None,
     Option(
         "--terminology",
-        help="A table, OBO, UMLS, SNOMED CT or a corpus with concepts (repeatable); or a saved linker.",
+        help="icd10cm, hpo, a table, OBO, OMOP, UMLS, SNOMED CT or a corpus with concepts (repeatable); "
+        "or a saved linker.",
     ),
 ]
 Mapping = Annotated[Path | None, Option(help="A list of ids, or pairs of ids, to fold concepts into.")]
 TopK = Annotated[int | None, Option(min=1, help="How many concepts to give a mention; 1 unless set.")]
-LINK_THRESHOLD_HELP = "Give no concept that scores less; 0.3 unless set."
+Under = Annotated[list[str] | None, Option(metavar="ID", help="Only this concept and those below it.")]
+MinProbability = Annotated[
+    float | None,
+    Option(min=0, max=1, help="Give no concept that is less likely. The default favours precision."),
+]
+LINK_THRESHOLD_HELP = "Give no concept that scores less, in place of the default cut on probability."
 LinkThreshold = Annotated[float | None, Option(min=0, max=1, help=LINK_THRESHOLD_HELP)]
 Types = Annotated[list[str] | None, Option(metavar="A,B", help="Only concepts of these semantic types.")]
 Split = Annotated[

@@ -34,6 +34,8 @@ def evaluate(
     terminology: options.Terminologies = None,
     mapping: options.Mapping = None,
     link_threshold: options.LinkThreshold = None,
+    min_probability: options.MinProbability = None,
+    under: options.Under = None,
     types: options.Types = None,
     split: options.Split = False,
     set_: options.SetDecoding = None,
@@ -59,7 +61,8 @@ def evaluate(
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
     if borrowed := load_qualifier(qualifier, device):
         guesses = list(borrowed.pipe(guesses))
-    choices = {"threshold": link_threshold, "types": types, "split": split}
+    choices: dict[str, object] = {"threshold": link_threshold, "types": types, "split": split}
+    choices |= {"min_probability": min_probability, "under": under}
     if linker := load_linker(terminology, mapping if terminology else None, device, encoding, **choices):
         if any(entity.concept_ids for guess in guesses for entity in guess.entities):
             log.info(

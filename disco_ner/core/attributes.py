@@ -22,6 +22,16 @@ def assertion_of(attributes: Mapping[str, Any]) -> str:
     )
 
 
+def is_someone_elses(attributes: Mapping[str, Any]) -> bool:
+    subject = attributes.get("subject") or attributes.get("experiencer") or "patient"
+    return str(subject).lower() not in _UNREMARKABLE
+
+
+def is_past(attributes: Mapping[str, Any]) -> bool:
+    """Whether it is given as history, which a disease that goes on may be too."""
+    return str(attributes.get("time")).lower() == "past"
+
+
 def remarks(attributes: Mapping[str, Any], judged: Mapping[str, float]) -> list[str]:
     """What a reader should be told: an assertion other than present, in capitals, and any unusual value.
 

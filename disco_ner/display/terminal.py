@@ -33,8 +33,8 @@ def show(documents: Document | Iterable[Document]) -> None:
 
 
 def render(document: Document, width: int) -> Iterator[Text]:
-    text, count = _printable(document.text), len(document.entities)
-    yield Text(f"{_printable(document.id)}: {count} {'entity' if count == 1 else 'entities'}", "bold")
+    text, count = printable(document.text), len(document.entities)
+    yield Text(f"{printable(document.id)}: {count} {'entity' if count == 1 else 'entities'}", "bold")
     room = max(_NARROWEST, width - max((cell_len(_caption(e)) for e in document.entities), default=0) - 8)
     upcoming = [(entity, number) for number, entity in enumerate(document.entities, 1)][::-1]
     active: list[tuple[Entity, int]] = []
@@ -77,10 +77,10 @@ def _dots(gap: str) -> str:
 
 
 def _caption(entity: Entity) -> str:
-    return _ASSERTIONS[assertion_of(entity.attributes)][0] + _printable(entity.caption)
+    return _ASSERTIONS[assertion_of(entity.attributes)][0] + printable(entity.caption)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 

@@ -54,6 +54,7 @@ FORMATS: Mapping[str, Format] = {
     "xlsx": Format(read_as="table"),
     "csv": Format(None, "exports.rows:write", (".csv",), options={"delimiter": ","}, read_as="table"),
     "tsv": Format(None, "exports.rows:write", (".tsv",), options={"delimiter": "\t"}, read_as="table"),
+    "omop": Format(None, "exports.omop:write"),
     "html": Format(None, "exports.html:write", (".html", ".htm")),
 }
 READERS = {name: format.reader for name, format in FORMATS.items() if format.reader}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from disco_ner.core import Document, each_document, import_extra
-from disco_ner.formats.exports.rows import COLUMNS, attribute_columns, entity_rows, inert, other_fields
+from disco_ner.formats.exports.rows import COLUMNS, Further, entity_rows, inert, other_fields
 
 
 def to_dataframe(documents: Iterable[Document] | Document, *, escape_formulas: bool = True) -> Any:
@@ -15,9 +15,9 @@ def to_dataframe(documents: Iterable[Document] | Document, *, escape_formulas: b
     pandas = import_extra("pandas", "pandas", "to_dataframe")
     having = [document for document in each_document(documents) if document.entities]
     taken = list(dict.fromkeys([*COLUMNS, *(name for document in having for name in other_fields(document))]))
-    attributes = attribute_columns(having, taken)
-    rows = [row for document in having for row in entity_rows(document, attributes)]
-    columns = [*taken, *(column for pair in attributes.values() for column in pair if column)]
+    further = Further.of(having, taken)
+    rows = [row for document in having for row in entity_rows(document, further)]
+    columns = [*taken, *further.header]
     if escape_formulas:
         rows = [{inert(name): inert(value) for name, value in row.items()} for row in rows]
     return pandas.DataFrame(rows, columns=list(map(inert, columns)) if escape_formulas else columns)

@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -45,9 +45,15 @@ class Source:
     def id(self) -> str:
         return str(self.path.with_suffix(""))
 
+    @contextmanager
+    def reading(self) -> Iterator[IO[bytes]]:
+        """The open file. Within the block, damage to its archive is reported as such."""
+        with self._reading(), self.open() as stream:
+            yield stream
+
     def data(self) -> bytes:
         data = bytearray()
-        with self._reading(), self.open() as stream:
+        with self.reading() as stream:
             for block in iter(partial(stream.read, 1 << 20), b""):
                 data += block
                 if len(data) > limits.BYTES_AT_ONCE:
@@ -114,7 +120,7 @@ class Source:
         return archives.unpacking(self.name) if self.in_archive else nullcontext()
 
     def _first_lines(self) -> bytes:
-        with self._reading(), self.open() as stream:
+        with self.reading() as stream:
             lines = stream.read(_HEAD_BYTES) + stream.readline(limits.LINE)
         # Drop half a UTF-16 line end.
         return lines.removesuffix(b"\n") if len(lines) % 2 else lines

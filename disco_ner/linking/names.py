@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from disco_ner.linking.terminology import Mentions, Terminology
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _PLUS, _MINUS = re.compile(r"(?<=\w)\+(?!\w)"), re.compile(r"(?<=[A-Z\d])[-\u2212](?!\w)|(?<=\w)[-\u2212]$")
 _NOT_A_WORD = re.compile(r"[\W_]+")
+_A_USE, _PREFERRED = 4, 2  # the votes of a corpus's mention and of a preferred name. A synonym has one
 
 
 def clean(name: str) -> str:
@@ -30,13 +32,21 @@ def clean(name: str) -> str:
     return _NOT_A_WORD.sub(" ", name.lower()).strip()
 
 
-def as_names(mentions: Mentions) -> Counter[tuple[str, str]]:
+def as_names(mentions: Mentions, key: Callable[[str], str] = clean) -> Counter[tuple[str, str]]:
     """How often each clean text names each concept. A mention of several concepts names none of them."""
     uses: Counter[tuple[str, str]] = Counter()
     for (text, ids), count in mentions.items():
         if len(ids) == 1:
-            uses[clean(text), min(ids)] += count
+            uses[key(text), min(ids)] += count
     return uses
+
+
+class Match(NamedTuple):
+    """A concept's number, its likeness to a mention, and the chance that it is right, where that is known."""
+
+    concept: int
+    score: float
+    probability: float | None
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,8 @@ class Names:
     """A terminology's distinct names, and the concepts that each stands for, in arrays.
 
     Name n is `texts[n]`, and stands for the concepts `owners[starts[n]:starts[n + 1]]`, the most used
-    first. `ids`, `titles` and `types` have an entry for each concept. A title is its preferred name, if
-    any.
+    first. Beside each owner, `votes` has how strongly the name means it. `ids`, `titles` and `types` have an
+    entry for each concept. A title is its preferred name, if any.
     """
 
     texts: Sequence[str]
@@ -54,26 +64,25 @@ class Names:
     ids: Sequence[str]
     titles: Sequence[str]
     types: Sequence[Sequence[str]]
+    votes: NDArray[np.int32]
 
     @classmethod
-    def of(cls, terminology: Terminology) -> Self:
+    def of(cls, terminology: Terminology, key: Callable[[str], str] = clean) -> Self:
         numbers = {id: number for number, id in enumerate(terminology.concepts)}
-        uses = as_names(terminology.mentions)
+        uses, wordings = as_names(terminology.mentions, key), terminology.wordings
         concepts = list(terminology.concepts.values())
-        # The order settles ties: how the corpus uses a name, then whose preferred name it is.
-        pairs = chain(
-            ((text, numbers[id]) for (text, id), _ in uses.most_common()),
-            ((clean(name), number) for number, c in enumerate(concepts) for name in c.names[:1]),
-            (
-                (clean(name), number)
-                for number, c in enumerate(concepts)
-                for name in (*c.names[1:], *c.aliases)
-            ),
+        # The order settles ties: how the corpus uses a name, our wording, then whose preferred name it is.
+        listed = chain(
+            ((key(name), number, _PREFERRED) for number, c in enumerate(concepts) for name in c.names[:1]),
+            ((key(name), at, 1) for at, c in enumerate(concepts) for name in (*c.names[1:], *c.aliases)),
         )
-        owners: dict[str, list[int]] = {}
-        for text, number in pairs:
-            if number not in owners.setdefault(text, []):
-                owners[text].append(number)
+        owners: dict[str, dict[int, int]] = {}
+        for text, number, votes in chain(
+            ((text, numbers[id], _A_USE * count) for (text, id), count in uses.most_common()),
+            ((text, numbers[id], _PREFERRED) for text, id in wordings.items()),
+            (entry for entry in listed if entry[0] not in wordings),
+        ):
+            owners.setdefault(text, {}).setdefault(number, votes)
         if blank := owners.pop("", None):
             ids = list(numbers)
             log.warning(
@@ -91,7 +100,16 @@ class Names:
             list(numbers),
             [concept.names[0] if concept.names else "" for concept in concepts],
             [concept.types for concept in concepts],
+            np.fromiter(chain.from_iterable(own.values() for own in owners.values()), np.int32),
         )
+
+    @cached_property
+    def numbers(self) -> Mapping[str, int]:
+        return {text: number for number, text in enumerate(self.texts)}
+
+    def votes_of(self, name: int) -> list[tuple[int, int]]:
+        votes = self.votes[self.starts[name] : self.starts[name + 1]].tolist()
+        return list(zip(self.owners_of(name), votes, strict=True))
 
     def owners_of(self, name: int) -> list[int]:
         return self.owners[self.starts[name] : self.starts[name + 1]].tolist()
@@ -112,19 +130,21 @@ class Names:
             raise DiscoError(f"The terminology has no semantic type {unknown[0]!r}. {choices}.")
         wanted = {type.casefold() for type in types}
         concepts = np.array([any(type.casefold() in wanted for type in own) for own in self.types])
-        return Filter(concepts, np.logical_or.reduceat(concepts[self.owners], self.starts[:-1]))
+        places = np.where(concepts[self.owners], np.arange(len(self.owners)), len(self.owners))
+        firsts = np.append(self.owners, -1)[np.minimum.reduceat(places, self.starts[:-1])]
+        return Filter(concepts, firsts >= 0, firsts)
 
     def best_concepts(
-        self, scores: NDArray[np.float32], count: int, least: float, allowed: "Filter | None"
+        self, scores: NDArray[np.float32], count: int, allowed: "Filter | None"
     ) -> list[tuple[int, float]]:
         """The `count` best concepts, given each name's score, as pairs of a concept's number and its score.
 
-        A concept has the score of its best name, which must be above 0 and at least `least`.
+        A concept has the score of its best name, which must be above 0.
         """
         if allowed:
             scores = scores * allowed.names
         found: dict[int, float] = {}
-        for name in descending(scores, max(least, 1e-9)):
+        for name in descending(scores, 1e-9):
             for concept in self.owners_of(name):
                 if not allowed or allowed.concepts[concept]:
                     found.setdefault(concept, float(scores[name]))
@@ -133,12 +153,13 @@ class Names:
         return list(found.items())[:count]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filter:
-    """Which concepts have a wanted type, and which names stand for one that does."""
+    """Which concepts have a wanted type, which names stand for one that does, and the first such of each."""
 
     concepts: NDArray[np.bool_]
     names: NDArray[np.bool_]
+    firsts: NDArray[np.int32]
 
 
 def descending(scores: NDArray[np.float32], least: float) -> Iterator[int]:

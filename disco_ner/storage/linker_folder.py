@@ -3,20 +3,26 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from safetensors.numpy import load_file, save
-from scipy import sparse
 
 from disco_ner.core import DiscoError
 from disco_ner.io.atomic import current, staged
-from disco_ner.linking.index import Index
+from disco_ner.linking.encoder import encoder
 from disco_ner.linking.names import Names
-from disco_ner.linking.sparse import SparseIndex
+from disco_ner.linking.nearest import Nearest
+from disco_ner.linking.search import Search, indexed
 from disco_ner.storage.damage import reported_as
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from disco_ner.linking.index import Index
+
+FORMAT_VERSION = 2
 CONFIG, NAMES, ARRAYS, CARD = "linker.json", "names.json", "linker.safetensors", "README.md"
+_LISTS, _SEARCH = ("texts", "ids", "titles", "types"), ("parents", "families", "worded")
+_NEAREST, _SPARSE = ("vectors", "names", "cells"), ("data", "indices", "indptr")
 
 _CARD = """# A disco-ner concept linker
 
@@ -36,35 +42,43 @@ def is_linker(folder: Path) -> bool:
 
 def check_destination(folder: Path, *, trained: bool) -> None:
     """Refuse a folder that holds other files, or a trained linker that an untrained one would replace."""
-    if is_linker(folder) and not trained and b'"encoder"' in current(folder, CONFIG).read_bytes():
+    if is_linker(folder) and not trained and b'"encoder":' in current(folder, CONFIG).read_bytes():
         raise DiscoError(f"{folder} holds a trained linker, which an index would replace. Name a new folder.")
     if folder.exists() and not is_linker(folder) and (folder.is_file() or any(folder.iterdir())):
         raise DiscoError(f"{folder} is already there and is not a disco-ner linker. Name a new folder.")
 
 
-def save_linker(index: Index, history: Mapping[str, Any], folder: Path) -> None:
-    check_destination(folder, trained=bool(index.dense))
-    names, postings, dense = index.names, index.sparse.postings, index.dense
-    lists = {"texts": names.texts, "ids": names.ids, "titles": names.titles, "types": names.types}
-    arrays: dict[str, Any] = {"starts": names.starts, "owners": names.owners}
-    arrays |= {f"sparse/{part}": getattr(postings, part) for part in ("data", "indices", "indptr")}
+def save_linker(index: "Search | Index", history: Mapping[str, Any], folder: Path) -> None:
+    names, dense = index.names, None if isinstance(index, Search) else index.dense
+    check_destination(folder, trained=bool(dense))
+    lists: dict[str, Any] = {name: getattr(names, name) for name in _LISTS}
+    arrays: dict[str, Any] = {"starts": names.starts, "owners": names.owners, "votes": names.votes}
+    distinct = {id(details): details for details in index.details}  # most concepts share theirs
+    numbers = {key: number for number, key in enumerate(distinct)}
+    arrays["details"] = np.array([numbers[id(details)] for details in index.details], np.int32)
+    lists |= {"details": list(distinct.values()), "folds": index.folds, "encoder": dense and dense.tables}
+    if isinstance(index, Search):
+        method = "the package's name encoder"
+        lists["search"] = {"icd": index.icd, "checksum": encoder().checksum}
+        arrays |= {part: getattr(index, part) for part in _SEARCH}
+        arrays |= {f"nearest/{part}": getattr(index.nearest, part) for part in _NEAREST}
+    else:
+        method = "a trained encoder and character trigrams (BioSyn)" if dense else "character trigrams"
+        lists["calibration"] = index.calibration
+        arrays |= {f"sparse/{part}": getattr(index.sparse.postings, part) for part in _SPARSE}
     if dense:
         arrays |= {f"dense/{name}": tensor.cpu().numpy() for name, tensor in dense.state_dict().items()}
-    method = "a trained encoder and character trigrams (BioSyn)" if dense else "character trigrams"
     with staged(folder) as draft:
         draft.mkdir()
         stored = {"format_version": FORMAT_VERSION, "training": history}
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
-        (draft / NAMES).write_text(
-            json.dumps(lists | {"folds": index.folds, "encoder": dense.tables if dense else None}),
-            encoding="utf-8",
-        )
+        (draft / NAMES).write_text(json.dumps(lists), encoding="utf-8")
         (draft / ARRAYS).write_bytes(save(arrays))
         card = _CARD.format(concepts=len(names.ids), names=len(names.texts), method=method)
         (draft / CARD).write_text(card, encoding="utf-8")
 
 
-def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
+def load_linker(folder: Path, device: str) -> tuple["Search | Index", Mapping[str, Any]]:
     if not is_linker(folder):
         raise DiscoError(
             f"{folder}: there is no linker here ({CONFIG} is missing). Make one with disco-ner "
@@ -77,21 +91,41 @@ def load_linker(folder: Path, device: str) -> tuple[Index, Mapping[str, Any]]:
         if stored["format_version"] > FORMAT_VERSION:
             raise DiscoError(f"{folder}: a newer disco-ner saved this linker. Upgrade disco-ner to load it.")
         lists, arrays = json.loads(current(folder, NAMES).read_bytes()), load_file(current(folder, ARRAYS))
-        tables, folds = lists.pop("encoder"), lists.pop("folds")
-        names = Names(starts=arrays["starts"], owners=arrays["owners"], **lists)
-        parts = tuple(arrays[f"sparse/{part}"] for part in ("data", "indices", "indptr"))
-        postings = sparse.csc_array(parts, shape=(len(names.texts), len(parts[2]) - 1))
-        postings.check_format()
+        votes = arrays.get("votes", np.ones_like(arrays["owners"]))
+        names = Names(
+            starts=arrays["starts"], owners=arrays["owners"], votes=votes, **{n: lists[n] for n in _LISTS}
+        )
         if len(names.starts) != len(names.texts) + 1 or names.owners.max() >= len(names.ids):
             raise ValueError
-        if tables is None:
-            return Index(names, SparseIndex(postings), folds), stored["training"]
+        details = [lists["details"][at] for at in arrays["details"].tolist()] if "details" in lists else []
+        if not (search := lists.get("search")):
+            return _index(names, details, lists, arrays, device), stored["training"]
+        nearest = Nearest(*(arrays[f"nearest/{part}"] for part in _NEAREST))
+        if search["checksum"] != encoder().checksum:  # another release's encoder made these vectors
+            nearest = indexed(names, sorted(nearest.names.tolist()))
+        own = {part: arrays[part] for part in _SEARCH}
+        return Search(names, nearest, details=details, icd=search["icd"], folds=lists["folds"], **own), {}
+
+
+def _index(
+    names: Names, details: list[Any], lists: dict[str, Any], arrays: dict[str, Any], device: str
+) -> "Index":
+    from scipy import sparse
+
+    from disco_ner.linking.index import Index
+    from disco_ner.linking.sparse import SparseIndex
+
+    parts, dense = tuple(arrays[f"sparse/{part}"] for part in _SPARSE), None
+    postings = sparse.csc_array(parts, shape=(len(names.texts), len(parts[2]) - 1))
+    postings.check_format()
+    if lists["encoder"] is not None:
         import torch
 
         from disco_ner.linking.dense import DenseIndex
         from disco_ner.models.base import pick_device
 
-        dense = DenseIndex(tables, len(names.texts))
+        dense = DenseIndex(lists["encoder"], len(names.texts))
         weights = {k.removeprefix("dense/"): torch.from_numpy(v) for k, v in arrays.items() if "dense/" in k}
         dense.load_state_dict(weights, assign=True)
-        return Index(names, SparseIndex(postings), folds, dense.to(pick_device(device))), stored["training"]
+        dense = dense.to(pick_device(device))
+    return Index(names, SparseIndex(postings), lists["folds"], dense, lists.get("calibration", ()), details)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
 from disco_ner.linking.dense import DenseIndex
@@ -15,6 +16,7 @@ from disco_ner.training.progress import DevAccuracy
 
 _SPARSE_CANDIDATES, _CANDIDATES = 10, 20
 _BATCH, _WEIGHTS_RATE, _DECAY = 32, 0.01, 0.01
+_PRIOR = [(1.0, True), (0.0, False)] * 3
 
 Example = tuple[str, str]
 """A mention's clean text and its concept's id."""
@@ -44,11 +46,26 @@ class BioSyn(Stepwise[DenseIndex]):
 
     def score(self, dev: Sequence[Example]) -> DevAccuracy:
         """Give every name a fresh vector, and link the dev mentions."""
+        return DevAccuracy(round(float(np.mean([right for _, right in self._linked(dev)])), 4))
+
+    def calibration(self, dev: Sequence[Example]) -> tuple[float, float]:
+        """The slope and intercept from a score to the log-odds of being right on dev (Platt 1999).
+
+        A few made-up cases keep it sensible where dev is small.
+        """
+        scores, right = zip(*self._linked(dev), *_PRIOR, strict=True)
+        fitted = LogisticRegression(C=100).fit(np.array(scores)[:, None], right)
+        return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+
+    def _linked(self, dev: Sequence[Example]) -> list[tuple[float, bool]]:
+        """Each mention's best score, and whether that name's concept is right."""
         names, texts = self._index.names, sorted({text for text, _ in dev})
         self.network.refresh(names.texts)
-        chosen = [names.ids[names.owners_of(int(scores.argmax()))[0]] for scores in self._index.scores(texts)]
-        answers = dict(zip(texts, chosen, strict=True))
-        return DevAccuracy(round(sum(answers[text] == id for text, id in dev) / len(dev), 4))
+        best = {
+            text: (float(scores.max()), names.ids[names.owners_of(int(scores.argmax()))[0]])
+            for text, scores in zip(texts, self._index.scores(texts), strict=True)
+        }
+        return [(best[text][0], best[text][1] == id) for text, id in dev]
 
     def batches(self, rng: random.Random) -> list[tuple[Tensor, ...]]:
         """An epoch's batches, in a random order. Each has mentions of like length, to save padding."""

@@ -80,12 +80,13 @@ def train_linker(
         learner = BioSyn(replace(index, dense=dense), sorted(set(_examples(training))), learning_rate)
         fit(learner, lambda: learner.score(tests), progress := Progress(epochs, first=0), seed)
     log.info("Keeping epoch %d.", progress.best)
+    calibration = learner.calibration(tests)
     if dev is None:
         index = Index.of(whole, folds)
     dense.refresh(index.names.texts)
     name, accuracies = dict(start.settings)["transformer"], [epoch.dev.merit for epoch in progress.epochs]
     history = {"encoder": name, "seed": seed, "mentions": len(learner.examples), "dev_accuracy": accuracies}
-    return Linker(replace(index, dense=dense), history)
+    return Linker(replace(index, dense=dense, calibration=calibration), history)
 
 
 def _with_own_dev(documents: Sequence[Document], seed: int) -> tuple[list[Document], list[Document]]:

@@ -10,7 +10,7 @@ from disco_ner.encoders.vectors import Vectors, save_vectors, train_vectors
 from disco_ner.text.layout import Layout
 from experiments.notes.sources import SOURCES, Source, Texts
 
-_DIMENSIONS, _EPOCHS, _MIN_COUNT = 100, 5, 4
+_DIMENSIONS, _EPOCHS, _MIN_COUNT = 100, 5, 6
 _COPIES_OF_NOTES = 2  # they are a fifth of the text, and the only part that reads like a note
 _WHOLE_SENTENCE = 10_000
 
@@ -20,12 +20,12 @@ def _answers(file: Path) -> Texts:
     return ((f"{file.parent.name}/{file.stem}/{at}", answer.text or "") for at, answer in enumerate(answers))
 
 
-_MEDQUAD = Source("MedQuAD", "*.xml", "github.com/abachaa/MedQuAD", _answers)
+MEDQUAD = Source("MedQuAD", "*.xml", "github.com/abachaa/MedQuAD", _answers)
 
 
 def learn(downloads: Path, notes: Sequence[Document], file: Path) -> None:
     """Write word2vec vectors of the training notes, MedQuAD's answers and CodiEsp's training cases."""
-    texts = [*_MEDQUAD.read(downloads).values(), *SOURCES["codiesp"].read(downloads).values()]
+    texts = [*MEDQUAD.read(downloads).values(), *SOURCES["codiesp"].read(downloads).values()]
     distinct = dict.fromkeys(_sentences([Document("", text) for text in texts]))  # MedQuAD repeats itself
     sentences = [*distinct, *list(_sentences(notes)) * _COPIES_OF_NOTES]
     random.Random(1).shuffle(sentences)

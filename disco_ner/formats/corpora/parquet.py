@@ -19,7 +19,9 @@ from disco_ner.io.tables import Row
 
 SUFFIXES = (".parquet", ".pq")
 _REST = "other_fields"  # as JSON, whatever has no column or does not fit its column's type
-_CONCEPT = {"id": str, "name": str, "score": float, "rank": int, "part": int}
+_CONCEPT: dict[str, type] = {"id": str, "name": str, "score": float, "rank": int, "part": int}
+_CONCEPT |= {"probability": float, "release": str, "billable": bool}
+_CONCEPT |= {"vocabulary": str, "code": str, "omop_id": str, "standard_ids": list}
 _MAPS = {"attributes": str, jsonl.PROBABILITIES: float}
 _SCALARS = (str, int, float, bool, date, datetime, Decimal, bytes)
 _ROWS_READ, _CHARACTERS_WRITTEN = 256, 8_000_000
@@ -31,7 +33,8 @@ def arrow(module: str = "pyarrow") -> ModuleType:
 
 def entities_type() -> Any:
     pa = arrow()
-    kinds = {str: pa.string(), float: pa.float64(), int: pa.int32()}
+    kinds = {str: pa.string(), float: pa.float64(), int: pa.int32(), bool: pa.bool_()}
+    kinds[list] = pa.list_(pa.string())
     concept = pa.struct({name: kinds[kind] for name, kind in _CONCEPT.items()})
     fields = {"label": pa.string(), "fragments": pa.list_(pa.list_(pa.int32())), "text": pa.string()}
     fields |= {"score": pa.float64(), "concepts": pa.list_(concept), _REST: pa.string()}
@@ -44,7 +47,9 @@ def entity_value(entity: Entity) -> dict[str, Any]:
     """An entity as a value of `entities_type`."""
     record = jsonl.entity_record(entity)
     fits = all(
-        type(value) is _CONCEPT.get(name) for concept in entity.concepts for name, value in concept.items()
+        type(value) is _CONCEPT.get(name) and (type(value) is not list or all(type(v) is str for v in value))
+        for concept in entity.concepts
+        for name, value in concept.items()
     )
     own = {
         name: record.pop(name, None) for name in ("label", "fragments", "text", "score", *["concepts"] * fits)

@@ -1,11 +1,12 @@
 """Tables with a row for each entity: CSV, TSV, and the rows of a DataFrame."""
 
+import codecs
 import csv
-import io
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from disco_ner.core import Document, id_of
 from disco_ner.corpus.attributes import names_in
@@ -14,12 +15,50 @@ from disco_ner.io.notices import Notices
 
 _PLACE = ("id", "label", "text", "start", "end", "fragments")
 COLUMNS = (*_PLACE, "score", "concept_id", "concept_name", "attributes")
+_OF_CONCEPTS = ("probability", "release", "billable", "code", "standard_ids")
 _SAMPLE = 1_000_000  # characters of the first notes, whose attributes get columns
 _FORMULA = ("=", "+", "-", "@")
 
 
-def entity_rows(document: Document, attributes: Mapping[str, tuple[str, str]]) -> Iterator[dict[str, Any]]:
-    """A row for each entity, with the document's other fields and the columns of `attribute_columns`.
+@dataclass(frozen=True)
+class Further:
+    """The last columns: for each attribute, its probability, and each further field of the concepts.
+
+    A name that is taken, such as the notes' own "time", gets "entity_" before it.
+    """
+
+    attributes: Mapping[str, str]
+    probabilities: Mapping[str, str]
+    concepts: Mapping[str, str]
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], taken: Collection[str]) -> Self:
+        entities = [entity for document in documents for entity in document.entities]
+        judged = {name for entity in entities for name in entity.attribute_probabilities}
+        given = {name for entity in entities for concept in entity.concepts for name in concept}
+        used = {name.casefold() for name in taken}
+
+        def free(column: str) -> str:
+            while column.casefold() in used:
+                column = f"entity_{column}"
+            used.add(column.casefold())
+            return column
+
+        attributes = {name: free(str(name)) for name in names_in(documents)}
+        return cls(
+            attributes,
+            {name: free(f"{column}_probability") for name, column in attributes.items() if name in judged},
+            {name: free(f"concept_{name}") for name in _OF_CONCEPTS if name in given},
+        )
+
+    @property
+    def header(self) -> list[str]:
+        pairs = ((column, self.probabilities.get(name)) for name, column in self.attributes.items())
+        return [*filter(None, chain.from_iterable(pairs)), *self.concepts.values()]
+
+
+def entity_rows(document: Document, further: Further) -> Iterator[dict[str, Any]]:
+    """A row for each entity, with the document's other fields.
 
     Several concepts have | between them.
     """
@@ -34,27 +73,14 @@ def entity_rows(document: Document, attributes: Mapping[str, tuple[str, str]]) -
             dict(entity.attributes),
         )
         row = {**other_fields(document), **dict(zip(COLUMNS, values, strict=True))}
-        for name, (value, probability) in attributes.items():
-            row[value] = entity.attributes.get(name)
-            if probability:
-                row[probability] = entity.attribute_probabilities.get(name)
+        row |= {column: entity.attributes.get(name) for name, column in further.attributes.items()}
+        row |= {column: entity.attribute_probabilities.get(n) for n, column in further.probabilities.items()}
+        for name, column in further.concepts.items():
+            own = [" ".join(map(str, v)) if isinstance(v := c.get(name), list) else v for c in concepts]
+            row[column] = (
+                own[0] if len(own) == 1 else "|".join("" if v is None else str(v) for v in own) or None
+            )
         yield row
-
-
-def attribute_columns(documents: Sequence[Document], taken: Collection[str]) -> dict[str, tuple[str, str]]:
-    """For each attribute, the names of its column and of its probability's, which is "" if it has none.
-
-    A name that is `taken`, such as the notes' own "time", gets "entity_" before it.
-    """
-    judged = {name for d in documents for entity in d.entities for name in entity.attribute_probabilities}
-    used, columns = {name.casefold() for name in taken}, {}
-    for name in names_in(documents):
-        column = str(name)
-        while used & {column.casefold(), f"{column}_probability".casefold()}:
-            column = f"entity_{column}"
-        columns[name] = column, f"{column}_probability" if name in judged else ""
-        used |= {title.casefold() for title in columns[name]}
-    return columns
 
 
 def other_fields(document: Document) -> dict[str, Any]:
@@ -69,37 +95,45 @@ def inert(value: Any) -> Any:
 
 
 def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices, *, delimiter: str) -> None:
-    """Write a row for each entity, after a byte-order mark for Excel.
-
-    The first document's other fields become further columns, and then the first entities' attributes.
-    """
+    """A row for each entity. The first document's other fields get columns, and so do the first entities'."""
     documents = iter(documents)
     first = list(islice(documents, 1))
     fields = [name for document in first for name in other_fields(document)]
     having = _with_rows(chain(first, documents), fields, notices)
     sample = next(in_groups(having, _SAMPLE), [])
-    attributes = attribute_columns(sample, [*COLUMNS, *fields])
-    header = [*COLUMNS, *fields, *filter(None, chain.from_iterable(attributes.values()))]
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter=delimiter)
-    writer.writerow(map(_cell, header))
-    stream.write(buffer.getvalue().encode("utf-8-sig", "replace"))
-    for document in chain(sample, having):
-        for name in set(names_in([document])) - attributes.keys():
+    further = Further.of(sample, [*COLUMNS, *fields])
+
+    def rows(document: Document) -> Iterator[dict[str, Any]]:
+        for name in set(names_in([document])) - further.attributes.keys():
             notices.add(f'documents whose attribute "{name}" is only in the column attributes', document.id)
         for entity in document.entities:
             notices.add("entities with other fields", document.id, bool(entity.extra))
-            notices.add(
-                "runners-up among concepts, and any with no id",
-                document.id,
-                len(entity.concepts) - len(entity.chosen_concepts),
-            )
-        buffer.seek(0)
-        buffer.truncate()
-        writer.writerows(
-            [_cell(row.get(name)) for name in header] for row in entity_rows(document, attributes)
-        )
-        stream.write(buffer.getvalue().encode(errors="replace"))
+            runners_up = len(entity.concepts) - len(entity.chosen_concepts)
+            notices.add("runners-up among concepts, and any with no id", document.id, runners_up)
+            for name in {
+                n for c in entity.concepts for n in _OF_CONCEPTS if n in c
+            } - further.concepts.keys():
+                notices.add(f'concepts with the field "{name}"', document.id)
+        return entity_rows(document, further)
+
+    header = [*COLUMNS, *fields, *further.header]
+    write_table(header, chain.from_iterable(map(rows, chain(sample, having))), stream, delimiter)
+
+
+def write_table(
+    header: Sequence[str],
+    rows: Iterable[Mapping[str, Any]],
+    stream: IO[bytes],
+    delimiter: str,
+    *,
+    mark: bool = True,
+) -> None:
+    """With `mark`, a byte-order mark comes first, by which Excel knows UTF-8."""
+    writer = csv.writer(
+        codecs.getwriter("utf-8-sig" if mark else "utf-8")(stream, "replace"), delimiter=delimiter
+    )
+    writer.writerow(map(_cell, header))
+    writer.writerows([_cell(row.get(name)) for name in header] for row in rows)
 
 
 def _with_rows(

@@ -21,7 +21,9 @@ Stanza = dict[str, list[tuple[str, str]]]
 def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) -> None:
     for source in sources:
         stanzas = _stanzas(source, notices)
-        default_types = _values(next(stanzas)[2], "default-namespace")
+        header = next(stanzas)[2]
+        default_types = _values(header, "default-namespace")
+        details = {"release": versions[0]} if (versions := _values(header, "data-version")) else {}
         for place, kind, stanza in stanzas:
             if kind != "[Term]":
                 continue
@@ -35,6 +37,7 @@ def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) 
                 concept.add_name(name)
             concept.add_types(_values(stanza, "namespace") or default_types)
             concept.add_parents(_values(stanza, "is_a"))
+            concept.details = details
 
 
 def _stanzas(source: Source, notices: Notices) -> Iterator[tuple[str, str, Stanza]]:

@@ -13,11 +13,11 @@ from disco_ner.linking.terminology import Terminology
 
 SUFFIXES = (".tsv", ".csv", ".tab", ".txt", *workbooks.SUFFIXES)
 
-_CODES = ("cui", "code", "concept code", "snomed cid", "sctid")
+_CODES = ("cui", "code", "codes", "icd10cm", "icd10", "concept code", "snomed cid", "sctid")
 _ID = ("id", "concept id", *_CODES, "class id", "term id", "identifier")
 _PREFERRED = ("preferred name", "preferred term", "preferred label")
 _NAME = (*_PREFERRED, "name", "names", "concept name", "term", "str", "snomed fsn", "synonym", "synonyms")
-_NAME_AT_NEED = ("label", "description", "display", "title", "text", "concept")
+_NAME_AT_NEED = ("wording", "label", "description", "display", "title", "text", "concept")
 _FURTHER_NAMES = re.compile(r"(?:name|term|synonym)\d+|(?:abbreviation|acronym|alias)(?:e?s|\d*)")
 _TYPE = ("type", "types", "semantic type", "semantic types", "tui", "sty", "category")
 _PARENT = ("parent", "parents", "parent id")
@@ -52,7 +52,7 @@ def _add_rows(header: Row | None, rows: Iterator[Row], terminology: Terminology,
             )
     count = 0
     for count, row in enumerate(rows, 1):  # noqa: B007
-        concept = terminology.concept(_id(row, id, header))
+        concept = terminology.concept(own := _id(row, id, header))
         found = _items(row, names)
         if not found or (not header and not any(map(str.isalpha, found[0])) and row.cell(id).isalpha()):
             raise DiscoError(
@@ -60,6 +60,7 @@ def _add_rows(header: Row | None, rows: Iterator[Row], terminology: Terminology,
             )
         for name in found:
             concept.add_name(name)
+            terminology.tabled.append((name, own))
         concept.add_types(_items(row, types))
         concept.add_parents(_items(row, parents))
     return count

@@ -1,0 +1,110 @@
+"""Abbreviations: telling them from words, and what they stand for in general and in one note."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+
+from disco_ner.linking.names import clean
+from disco_ner.linking.shipped import ordinary, table
+
+_LONGEST, _LONGEST_IN_LOWER_CASE = 6, 4  # of an abbreviation that our table lacks
+_BRACKETED = re.compile(r"\(\s*([^()\r\n]{2,80}?)\s*\)")
+_CLAUSE = re.compile(r"[^.;:,()]*$")
+_VOWEL = re.compile("[aeiouy]")
+_PREFIX = re.compile(r"(?<= )(pre|post|peri|non|sub|supra|intra|inter|hyper|hypo|micro|un) (?=[a-z]{4})")
+_LINKING_WORDS = {"of", "the", "and", "with", "in", "on", "to", "for", "due"}
+
+
+@cache
+def senses() -> Mapping[str, Sequence[str]]:
+    """What clinicians commonly mean by each abbreviation, which is in capitals and has no punctuation."""
+    found: dict[str, list[str]] = {}
+    for written, meanings in table("abbreviations").items():
+        own = found.setdefault(clean(written).replace(" ", "").upper(), [])
+        own += (meaning for meaning in map(clean, meanings.split("|")) if meaning not in own)
+    return found
+
+
+@cache
+def _spellings() -> Mapping[str, str]:
+    """What is spelt out within a longer wording: shortened words, and abbreviations of one sense."""
+    whole = {key.lower(): own[0] for key, own in senses().items() if len(own) == 1 and len(key) > 1}
+    whole |= {f"{key}s": words for key, words in whole.items() if len(key) > 2 and f"{key}s" not in whole}
+    shortened = {clean(written): words for written, words in table("shortenings").items()}
+    return {key: words for key, words in whole.items() if key not in ordinary()} | shortened
+
+
+def key_of(name: str) -> str:
+    """The form in which a name or mention is looked up: clean, but in capitals if it is an abbreviation.
+
+    So "ALL" and "all" have different keys, while "DVT", "dvt" and "D.V.T." have one.
+    """
+    words = clean(name)
+    letters = words.replace(" ", "")
+    if name.strip().endswith("s") and name.strip()[:-1] in senses() and len(letters) > 2:  # as in "UTIs"
+        return letters.upper() if letters.upper() in senses() else letters[:-1].upper()
+    if len(letters) > 2 * _LONGEST or not letters.isascii():
+        return words
+    shouted = sum(map(str.isupper, name)) >= min(2, len(letters))
+    if letters.upper() in senses():
+        shortened = shouted or letters not in ordinary()
+    else:
+        short = len(letters) <= (
+            _LONGEST if shouted or not _VOWEL.search(letters) else _LONGEST_IN_LOWER_CASE
+        )
+        shortened = short and letters == words and letters not in ordinary()
+    return letters.upper() if shortened else words
+
+
+def is_abbreviation(key: str) -> bool:
+    return key.isupper()
+
+
+def spelt_out(key: str) -> str:
+    """A wording with the shorthand within it in full, such as "l knee oa"."""
+    spellings = _spellings()
+    padded = f" {key} ".replace(" b l ", " bilateral ").replace(" w o ", " without ")
+    return " ".join(spellings.get(word, word) for word in _PREFIX.sub(r"\1", padded).split())
+
+
+class NoteSenses:
+    """What one note says of its abbreviations."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def defined(self) -> Mapping[str, str]:
+        """The long form of each that the note defines, as in "mitral stenosis (MS)" or "MS (mitral ...)"."""
+        found: dict[str, str] = {}
+        for match in _BRACKETED.finditer(self._text):
+            clause = _CLAUSE.search(self._text[max(0, match.start() - 100) : match.start()])
+            before = clause[0].split() if clause else []
+            for short, long in ((match[1], before), ("".join(before[-1:]), match[1].split())):
+                if is_abbreviation(key := key_of(short)) and (words := _long_form(key, " ".join(long))):
+                    found.setdefault(key, words)
+        return found
+
+    def named(self, options: Iterable[str]) -> list[str]:
+        """Those of these clean wordings that the note has in full."""
+        return [option for option in options if f" {option}" in self._words]
+
+    @cached_property
+    def _words(self) -> str:
+        return f" {clean(self._text)}"
+
+
+def _long_form(short: str, before: str) -> str:
+    """The fewest last words that hold the letters in order, from a word's start (Schwartz & Hearst 2003)."""
+    words, letters = clean(before).split(), short.lower()
+    if len(letters) < 2 or words[-1:] == [letters]:
+        return ""
+    endings = [words[-count:] for count in range(1, min(len(words), len(letters) + 3) + 1)]
+    initials = (e for e in endings if "".join(w[0] for w in e if w not in _LINKING_WORDS) == letters)
+    spread = (e for e in endings if e[0][0] == letters[0] and _holds(" ".join(e), letters))
+    return " ".join(next(initials, None) or next(spread, []))
+
+
+def _holds(text: str, letters: str) -> bool:
+    rest = iter(text)
+    return all(letter in rest for letter in letters)

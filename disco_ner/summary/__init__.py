@@ -1,0 +1,1 @@
+"""From the mentions in notes to a list of problems."""

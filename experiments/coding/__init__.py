@@ -1,0 +1,1 @@
+"""The recipe of the name encoder and ranker that the package ships, and their scores."""
