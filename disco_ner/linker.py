@@ -151,17 +151,21 @@ class Linker(Step):
         if replaced := tally["relinked"]:
             log.warning("%s entities had concepts already, which the output does not keep.", f"{replaced:,}")
 
-    def _identity(self) -> object:
+    def _identity(self) -> Mapping[str, object]:
         index, names = self._index, self._index.names
         words = (crc32(ascii(list(part)).encode()) for part in (names.texts, names.ids, names.titles))
-        arrays: list[Any] = [names.starts, names.owners, *([self._filter.concepts] if self._filter else [])]
-        more: list[object] = [self._min_probability, crc32(ascii(index.details).encode())] * index.calibrated
+        arrays: list[Any] = [names.starts, names.owners, names.votes]
+        more: list[object] = [crc32(ascii(index.details).encode())]
         if isinstance(index, Search):
-            arrays += names.votes, index.parents
+            arrays.append(index.parents)
             more.append(encoder().checksum)
         elif index.dense:
             arrays.append(index.dense.vectors.cpu().numpy())
-        return *words, *map(crc32, arrays), self._top_k, float(self._threshold or 0), self._split, *more
+        cuts = float(self._threshold or 0), float(self._min_probability or 0)
+        return {
+            "terminology": [*words, *map(crc32, arrays), *more],
+            "linking option": [self._top_k, *cuts, self._split, self._options["types"] or None],
+        }
 
     def _on_gpu(self) -> bool:
         index = self._index
@@ -215,6 +219,21 @@ class Linker(Step):
                     {"id": names.ids[number], **title, "score": score, **rank, **chance, **further}
                 )
         return concepts
+
+
+def suggestions(linker: Linker, query: str, count: int = 9) -> Concepts:
+    """For a person to pick from: the concepts whose ids begin as the query does, and then those like it."""
+    index, start = linker._index, query.strip().replace(".", "").upper()
+    ids = enumerate(index.names.ids) if any(map(str.isdigit, start)) else ()
+    matches = [Match(at, 1, None) for at, id in ids if id.replace(".", "").upper().startswith(start)][:count]
+    keys = [key for key in dict.fromkeys([*linker._reading(NoteSenses(""), query)[:1], clean(query)]) if key]
+    matches += (match for own in index.matches(keys, count, linker._filter) for match in own)
+    wanted = [match for match in matches if index.names.ids[match.concept] != NO_CODE]
+    concepts = Linker(index, {}, top_k=len(wanted) + 1, threshold=0)._described(wanted)
+    distinct = {
+        c["id"]: {n: v for n, v in c.items() if n not in ("score", "probability", "rank")} for c in concepts
+    }
+    return list(distinct.values())[:count]
 
 
 def linker_at(

@@ -1,7 +1,7 @@
 """Steps run one after another. The command line, spaCy and Spark all predict through this."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from disco_ner.core import DiscoError, Document
 from disco_ner.formats.reading import Corpus
 from disco_ner.formats.writing import write
-from disco_ner.io.atomic import is_stream
+from disco_ner.io.atomic import is_stream, locked
 from disco_ner.io.journal import Journal, digest
 from disco_ner.step import Step
 
@@ -38,6 +38,7 @@ class Pipeline(Step):
         *,
         jobs: int = 1,
         resume: bool = False,
+        on_error: Callable[[DiscoError], object] | None = None,
     ) -> None:
         """Annotate the documents and write them, as `disco_ner.write` does.
 
@@ -47,12 +48,15 @@ class Pipeline(Step):
         if isinstance(documents, Corpus):
             documents.guard_against(path)
         if not is_stream(path):
-            with Journal(Path(path), self.fingerprint, resume) as journal:
-                write(journal.through(partial(self.pipe, jobs=jobs), self._accepted(documents)), path, format)
+            parts = {name: digest(ascii(part)) for name, part in self._identity().items()}
+            later = Pipeline(*self._steps[1:]).pipe if self._steps[1:] else iter
+            with locked(Path(path)), Journal(Path(path), self.fingerprint, parts, resume) as journal:
+                found = journal.through(partial(self.pipe, jobs=jobs), later, self._accepted(documents))
+                write(found, path, format, on_error=on_error)
         elif resume:
             raise DiscoError("--resume goes on with a run that writes to a file or folder. Name it with -o.")
         else:
-            write(self.pipe(documents, jobs=jobs), path, format)
+            write(self.pipe(documents, jobs=jobs), path, format, on_error=on_error)
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
         tallies: list[Counter[str]] = [Counter() for _ in self._steps]  # two steps may count under one name
@@ -61,8 +65,12 @@ class Pipeline(Step):
         yield from documents
         tally.update({f"{at} {name}": count for at, own in enumerate(tallies) for name, count in own.items()})
 
-    def _identity(self) -> object:
-        return [step._identity() for step in self._steps]
+    def _identity(self) -> Mapping[str, object]:
+        parts: dict[str, list[object]] = {}
+        for step in self._steps:
+            for name, part in step._identity().items():
+                parts.setdefault(name, []).append(part)
+        return parts
 
     def _on_gpu(self) -> bool:
         return any(step._on_gpu() for step in self._steps)

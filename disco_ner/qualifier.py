@@ -10,7 +10,7 @@ from zlib import crc32
 from disco_ner.core import DiscoError, Document, Entity, Judgement, counted, log
 from disco_ner.corpus.attributes import Value
 from disco_ner.corpus.subsets import in_groups
-from disco_ner.models.base import pick_device
+from disco_ner.models.devices import pick_device
 from disco_ner.models.judge import Judge
 from disco_ner.step import CHARACTERS_AT_ONCE, Step
 from disco_ner.storage.folder import load_judge
@@ -75,8 +75,8 @@ class Qualifier(Step):
                 counted(tally["overruled"], "attribute"),
             )
 
-    def _identity(self) -> object:
-        return crc32(judge_bytes(self._judge))
+    def _identity(self) -> Mapping[str, object]:
+        return {"qualifier": crc32(judge_bytes(self._judge))}
 
     def _on_gpu(self) -> bool:
         return self._judge.device.type != "cpu"

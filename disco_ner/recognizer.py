@@ -10,7 +10,8 @@ from zlib import crc32
 
 from disco_ner.core import DiscoError, Document, Entity
 from disco_ner.corpus.subsets import in_groups
-from disco_ner.models.base import Network, pick_device
+from disco_ner.models.base import Network
+from disco_ner.models.devices import pick_device
 from disco_ner.models.judge import Judge
 from disco_ner.qualifier import Qualifier
 from disco_ner.settings import flat
@@ -89,7 +90,7 @@ class Recognizer(Step):
             judged = iter(self._judge.judge(list(asked))) if self._judge else None
             yield from (layout.holding(mentions, judged) for layout, mentions in found)
 
-    def _identity(self) -> object:
+    def _identity(self) -> Mapping[str, object]:
         """The settings, labels, calibration and checksums of the weights.
 
         Settings at their defaults are left out, so that a later release's new ones do not change this.
@@ -100,7 +101,8 @@ class Recognizer(Step):
             crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)
         ]
         checksums += [qualifier._identity()] if (qualifier := self.qualifier) else []
-        return settings, self.labels, network.calibration and network.calibration.weights, checksums
+        model = self.labels, network.calibration and network.calibration.weights, checksums
+        return {"model": model, "threshold or setting": settings}
 
     def _on_gpu(self) -> bool:
         return self._network.device.type != "cpu"

@@ -3,7 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from disco_ner.core import DiscoError, Document, each_document
@@ -34,8 +34,11 @@ class Step(ABC):
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]: ...
 
     @abstractmethod
-    def _identity(self) -> object:
-        """All that decides the step's results, as plain values. A run resumes only if this is unchanged."""
+    def _identity(self) -> Mapping[str, object]:
+        """All that decides the step's results, as plain values under the names that a user knows them by.
+
+        A run resumes only if this is unchanged.
+        """
 
     @abstractmethod
     def _on_gpu(self) -> bool: ...
@@ -62,3 +65,8 @@ class Step(ABC):
             torch.set_num_threads(1)  # each worker has one core, and a forked thread pool would hang
         tally: Counter[str] = Counter()
         return list(self._annotate(iter(documents), tally)), tally
+
+
+def quietly(step: Step | None, document: Document) -> Document:
+    """One document through a step, if there is one, with no report."""
+    return next(step._annotate(iter([document]), Counter())) if step else document

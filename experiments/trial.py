@@ -15,7 +15,7 @@ from disco_ner.core.document import Fragment
 from disco_ner.display.reports import print_scores
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.scores import Scores
-from disco_ner.models.base import pick_device
+from disco_ner.models.devices import pick_device
 from disco_ner.settings.choosing import resolve, usable
 from disco_ner.settings.flat import defaults
 from experiments.splits import Splits

@@ -33,7 +33,7 @@ def document(text, *entities, id="a", label="D"):
 
 
 def marked_up(markup, id="a"):
-    """`[cough]` is an entity, `[1,2:hip]` is part of entities 1 and 2, and `[rash|absent]` has an attribute."""
+    """`[cough]` is an entity, `[1,2:hip]` is part of 1 and 2, and `[rash|absent]` has an attribute."""
     names = {"other": "subject", "past": "time"}
     text, fragments, attributes = "", {}, {}
     for plain, numbers, words, values in re.findall(

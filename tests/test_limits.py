@@ -23,12 +23,6 @@ def _bomb(path):
             file.write(b" " * 10**6)
 
 
-def _huge_tar(path):
-    member = tarfile.TarInfo("a.txt")
-    member.size = limits.TAR
-    _sparse(limits.TAR + 10**4, member.tobuf())(path)
-
-
 def _workbook_with_entity(path):
     with zipfile.ZipFile(io.BytesIO(workbook({"S": [["text"], ["rash"]]}))) as book:
         parts = {name: book.read(name) for name in book.namelist()}
@@ -61,7 +55,6 @@ CASES = {
     "expansion.zip": (_bomb, "times its size"),
     "expansion.xlsx": (_bomb, "times its size"),
     "entities.xlsx": (_workbook_with_entity, "Save it again"),
-    "archive.tar": (_huge_tar, "Unpack it"),
     "file.txt": (_sparse(limits.BYTES_AT_ONCE + 1, b"a\n" * 10**5), "bytes"),
     "line.jsonl": (_sparse(limits.LINE + 10**6, b'{"text": "a"}\n' * 10**4), "a line may have"),
 }

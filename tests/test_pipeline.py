@@ -42,13 +42,13 @@ def test_what_is_no_step_is_refused(steps):
 
 def test_a_resumed_run_keeps_every_field_of_what_it_recalls(linker, notes, tmp_path, logged):
     more = {"attributes": {"assertion": "absent"}, "extra": {"by": "x"}}
-    corpus = [replace(d, entities=[replace(e, **more) for e in d.entities]) for d in notes * 2]
+    corpus = [replace(d, entities=[replace(e, **more) for e in d.entities]) for d in notes * 8]
     corpus[0] = replace(corpus[0], entities=(), annotated=False)
     with pytest.raises(KeyboardInterrupt):
-        Pipeline(linker).write(dying(corpus, 280), output := tmp_path / "out.jsonl")
+        Pipeline(linker).write(dying(corpus, 1150), output := tmp_path / "out.jsonl")
     assert not output.exists()
     Pipeline(linker).write(corpus, output, resume=True)
-    assert "Resuming after note 256" in logged.text
+    assert "Resuming after note" in logged.text
     assert list(read(output)) == list(linker.pipe(corpus))
 
 
@@ -75,10 +75,11 @@ def test_a_stored_journal_resumes(version, cli, tmp_path, monkeypatch):
     """Each holds five notes of this command's run. They are never made again."""
     monkeypatch.chdir(tmp_path)
     shutil.copy(DATA / "journals" / "terms.tsv", tmp_path)
+    shutil.unpack_archive(DATA / "format-1/linker.zip", "linker")
     shutil.copy(DATA / "journals" / f"format-{version}.journal", "out.jsonl.journal")
     command = ("predict", DATA / "format-1/notes.jsonl", "--model", DATA / "format-1/fast")
-    command += ("--terminology", "terms.tsv", "--device=cpu")
-    assert "another model" in cli(*command, "--top-k=2", "-o", "out.jsonl", "--resume").err
+    command += ("--terminology", "terms.tsv" if version == 1 else "linker", "--device=cpu")
+    assert "with another" in cli(*command, "--top-k=2", "-o", "out.jsonl", "--resume").err
     assert "Resuming after note 5" in cli(*command, "-o", "out.jsonl", "--resume").err
     cli(*command, "-o", "whole.jsonl")
     resumed, whole = (

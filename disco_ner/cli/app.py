@@ -11,6 +11,7 @@ from disco_ner.cli.linking_commands import link, train_linker
 from disco_ner.cli.model_commands import embeddings, predict, qualify, train
 from disco_ner.cli.options import with_reading_options
 from disco_ner.cli.problem_commands import problems
+from disco_ner.cli.review_commands import review
 from disco_ner.cli.running import in_one_line, run
 from disco_ner.cli.scoring_commands import compare, evaluate
 
@@ -23,6 +24,7 @@ for command in (
     predict,
     qualify,
     problems,
+    review,
     evaluate,
     compare,
     link,

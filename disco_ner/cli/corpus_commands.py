@@ -34,7 +34,7 @@ def convert(
     with bad_documents(on_error) as skip:
         everything = read_all(inputs, reading, output, on_error=skip, relation=relation)
         documents = LabelChoice.parse(labels).apply(everything)
-        deliver(subsets.with_ids(documents, read_ids(ids)) if ids else documents, output, to)
+        deliver(subsets.with_ids(documents, read_ids(ids)) if ids else documents, output, to, skip)
 
 
 def inspect(
@@ -79,13 +79,13 @@ def split(
     if dev_share + test_share >= 1:
         raise DiscoError("--dev-share and --test-share leave nothing to train on. Lower them.")
     names = ("train.jsonl", "dev.jsonl", "test.jsonl")
-    if any((output / name).exists() for name in names):
-        raise DiscoError(f"{output} already holds a split. Name a new folder, so that nothing is lost.")
     check_output(output, [corpus])
     group = _grouping(group_by, group_by_id)
     documents = list(LabelChoice.parse(labels).apply(reading.read(corpus)))
     parts = subsets.split(documents, [1 - dev_share - test_share, dev_share, test_share], seed, group)
     with staged(output) as draft:
+        if any((output / name).exists() for name in names):
+            raise DiscoError(f"{output} already holds a split. Name a new folder, so that nothing is lost.")
         for name, part in zip(names, parts, strict=True):
             disco_ner.write(part, draft / name)
             log.info(

@@ -83,8 +83,13 @@ def is_for_the_eye(output: str | None, format: str | None) -> bool:
     return output is None and format is None and sys.stdout.isatty()
 
 
-def deliver(documents: Iterable[Document], output: str | None, format: str | None) -> None:
+def deliver(
+    documents: Iterable[Document],
+    output: str | None,
+    format: str | None,
+    skip: Callable[[DiscoError], None] | None,
+) -> None:
     if is_for_the_eye(output, format):
         disco_ner.show(documents)
     else:
-        disco_ner.write(documents, output or "-", format)
+        disco_ner.write(documents, output or "-", format, on_error=skip)

@@ -10,6 +10,7 @@ from disco_ner.cli import options
 from disco_ner.cli.documents import bad_documents, check_output, deliver, read_all
 from disco_ner.cli.loading import load_linker
 from disco_ner.core import DiscoError, log
+from disco_ner.io.atomic import locked
 
 
 def link(
@@ -54,7 +55,7 @@ def link(
                 save_index,
             )
         if inputs:
-            deliver(linker.pipe(documents), output, to)
+            deliver(linker.pipe(documents), output, to, skip)
 
 
 def train_linker(
@@ -84,15 +85,16 @@ def train_linker(
     check_output(output, [corpus, dev, mapping, *(terminology or ())])
     check_destination(output, trained=True)
     given: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "learning_rate": learning_rate}
-    disco_ner.train_linker(
-        disco_ner.read(corpus, from_, encoding=encoding),
-        None if dev is None else disco_ner.read(dev, from_, encoding=encoding),
-        terminology=terminology or (),
-        mapping=mapping,
-        labels=labels,
-        seed=seed,
-        device=device,
-        encoding=encoding,
-        **{name: value for name, value in given.items() if value is not None},
-    ).save_pretrained(output)
+    with locked(output):
+        disco_ner.train_linker(
+            disco_ner.read(corpus, from_, encoding=encoding),
+            None if dev is None else disco_ner.read(dev, from_, encoding=encoding),
+            terminology=terminology or (),
+            mapping=mapping,
+            labels=labels,
+            seed=seed,
+            device=device,
+            encoding=encoding,
+            **{name: value for name, value in given.items() if value is not None},
+        ).save_pretrained(output)
     log.info("Saved the linker. Use it with --terminology %s.", output)

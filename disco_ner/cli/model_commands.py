@@ -13,7 +13,7 @@ from disco_ner.cli.documents import bad_documents, check_output, deliver, is_for
 from disco_ner.cli.loading import load_linker, load_qualifier, load_recognizer
 from disco_ner.core import DiscoError, Document, log
 from disco_ner.io import journal
-from disco_ner.io.atomic import current, staged
+from disco_ner.io.atomic import current, locked, staged
 from disco_ner.storage.location import CONFIG, located
 
 _LONGEST_SENTENCE = 10_000  # gensim ignores the rest of a longer one
@@ -26,6 +26,9 @@ def train(
     dev: Annotated[str | None, Option(help="The corpus that picks the best epoch.")] = None,
     preset: options.Preset = None,
     init: Annotated[Path | None, Option(help="A model folder, or starter, to go on from.")] = None,
+    keep_labels: Annotated[
+        bool, Option("--keep-labels", help="With --init, keep its labels that the corpus lacks.")
+    ] = False,
     config: options.Config = None,
     set_: options.Set = None,
     labels: options.Labels = None,
@@ -46,20 +49,22 @@ def train(
     if (output / CONFIG).exists() and not resume:
         log.warning("The model in %s will be replaced when this run ends.", output)
     checkpoint = Path(f"{output.resolve() if output.name in ('', '..') else output}.checkpoint")
-    disco_ner.train(
-        reading.read(corpus),
-        None if dev is None else reading.read(dev),
-        preset=preset,
-        init=init,
-        settings=overrides_from(config, set_),
-        labels=labels,
-        unannotated=unannotated,
-        seed=seed,
-        device=device,
-        checkpoint=checkpoint,
-        resume=resume,
-        attributes=attributes,
-    ).save_pretrained(output)
+    with locked(output):
+        disco_ner.train(
+            reading.read(corpus),
+            None if dev is None else reading.read(dev),
+            preset=preset,
+            init=init,
+            settings=overrides_from(config, set_),
+            labels=labels,
+            unannotated=unannotated,
+            seed=seed,
+            device=device,
+            checkpoint=checkpoint,
+            resume=resume,
+            attributes=attributes,
+            keep_labels=keep_labels,
+        ).save_pretrained(output)
     log.info("Saved the model in %s. Only --resume needs %s.", output, checkpoint)
 
 
@@ -111,7 +116,7 @@ def predict(
         if is_for_the_eye(output, to) and not resume:
             disco_ner.show(pipeline.pipe(documents, jobs=jobs))
         else:
-            pipeline.write(documents, output or "-", to, jobs=jobs, resume=resume)
+            pipeline.write(documents, output or "-", to, jobs=jobs, resume=resume, on_error=skip)
 
 
 def qualify(
@@ -129,7 +134,7 @@ def qualify(
     with bad_documents(on_error) as skip:
         documents = read_all(inputs, reading, output, on_error=skip)
         qualifier = disco_ner.Qualifier.from_pretrained(model, device=device)
-        deliver(qualifier.pipe(documents, jobs=jobs), output, to)
+        deliver(qualifier.pipe(documents, jobs=jobs), output, to, skip)
 
 
 def embeddings(

@@ -14,8 +14,6 @@ NESTING = 100
 """Levels of JSON or XML."""
 EXPANSION, ALWAYS_EXPANDED = 200, 200_000_000
 """An archive may unpack to so many times its size, or to so many bytes if that is more."""
-TAR = 2_000_000_000
-"""Bytes in a tar archive, which is held in memory."""
 
 _LONG_TOKEN = re.compile(rf"(?<![^\W_])[^\W_]{{{TOKEN + 1}}}")
 

@@ -24,6 +24,10 @@ class Mention:
     score: float | None = field(default=None, compare=False)
     evidence: tuple[float, ...] = field(default=(), compare=False)
 
+    @property
+    def tokens(self) -> set[int]:
+        return {token for start, end in self.segments for token in range(start, end)}
+
 
 @dataclass(frozen=True)
 class Sentence:

@@ -10,6 +10,7 @@ from disco_ner.core import DiscoError, Document, log, some_of
 
 Unannotated = Literal["refuse", "skip", "empty"]
 _LEAST_ROOM = 100
+_PASSED_THROUGH = 2  # so many bytes of other fields count as one character
 
 
 def annotated_only(documents: Iterable[Document], unannotated: Unannotated, role: str) -> list[Document]:
@@ -77,16 +78,24 @@ def hold_out(documents: Sequence[Document], share: float, seed: int) -> list[lis
     return split(documents, [1 - share, share], seed, lambda document: document.text)
 
 
+def _bulk(value: object) -> int:
+    """Roughly its size in bytes."""
+    if isinstance(value, dict | list):
+        return sum(map(_bulk, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str | bytes) else 8
+
+
 def in_groups(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
     """Group documents, in order, into lists of about so many characters.
 
     A short document counts as `_LEAST_ROOM` characters, so that a run of empty ones still fills a group.
+    Other fields count too, so that wide ones do not pile up in memory.
     """
     group: list[Document] = []
     size = 0
     for document in documents:
         group.append(document)
-        size += max(len(document.text), _LEAST_ROOM)
+        size += max(len(document.text), _LEAST_ROOM) + _bulk(document.extra) // _PASSED_THROUGH
         if size >= characters:
             yield group
             group, size = [], 0

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from disco_ner.display.console import console
 from disco_ner.display.picture import page_opening
 from disco_ner.display.terminal import printable
 from disco_ner.summary.problems import AFFIRMED, Evidence, Problem
@@ -37,7 +37,7 @@ def _remarks(problem: Problem) -> str:
 
 
 def show_problems(problems: Iterable[Problem]) -> None:
-    console = Console(highlight=False)
+    screen = console(highlight=False)
     for group, own in groupby(problems, lambda problem: problem.group):
         table = Table.grid(padding=(0, 2))
         for name in ("status", "code", "name", "remarks"):
@@ -47,7 +47,7 @@ def show_problems(problems: Iterable[Problem]) -> None:
             table.add_row(
                 *(Text(printable(c)) for c in cells), style="" if problem.status == AFFIRMED else "dim"
             )
-        console.print(Text(printable(group), "bold"), table, sep="\n")
+        screen.print(Text(printable(group), "bold"), table, sep="\n")
 
 
 def problems_page(problems: Iterable[Problem]) -> Iterator[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from disco_ner.display.console import console
 from disco_ner.evaluation.attributes import AttributeScores
 from disco_ner.evaluation.comparison import Comparison, Estimate
 from disco_ner.evaluation.concepts import ConceptScores
@@ -24,10 +24,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_column(title, justify="right" if index else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row))
-    console = Console()
-    if not console.is_terminal:  # a file has no right margin
-        console.width = 1000
-    console.print(table, "")
+    screen = console()
+    if not screen.is_terminal:  # a file has no right margin
+        screen.width = 1000
+    screen.print(table, "")
 
 
 _COUNTS = ["P", "R", "F1", "TP", "FP", "FN"]

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
 from disco_ner.core import Document, Entity, Fragment, assertion_of, each_document
+from disco_ner.display.console import console
 from disco_ner.text.plain import readable
 from disco_ner.text.sentences import sentence_ranges
 
@@ -26,10 +26,10 @@ _NARROWEST = 20
 
 def show(documents: Document | Iterable[Document]) -> None:
     """Print documents so that the gaps and shared words of their entities are plain to see."""
-    console = Console(soft_wrap=True)
+    screen = console(soft_wrap=True)
     for document in map(readable, each_document(documents)):
-        for line in render(document, console.width):
-            console.print(line)
+        for line in render(document, screen.width):
+            screen.print(line)
 
 
 def render(document: Document, width: int) -> Iterator[Text]:

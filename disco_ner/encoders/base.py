@@ -76,6 +76,11 @@ class Encoder(nn.Module, ABC):
         """The tables that change when a trained encoder is fine-tuned on these sentences."""
         return {}
 
+    @classmethod
+    def narrowed(cls, settings: Any, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
+        """Any tables cut down to what these sentences use. Their weights must be `Keyed`."""
+        return {}
+
     @abstractmethod
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:
         """Turn sentences into the tensors that `forward` needs, on the CPU."""

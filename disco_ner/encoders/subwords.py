@@ -30,6 +30,10 @@ def _grams(word: str) -> list[str]:
     return [marked[at : at + size] for size in _SIZES for at in range(len(marked) - size + 1)]
 
 
+def pieces_of(word: str) -> list[str]:
+    return [_shape(word), *_grams(word)]
+
+
 def common_pieces(words: Iterable[str]) -> list[str]:
     """The shapes, and the n-grams that several of these words share."""
     distinct = set(words)

@@ -1,27 +1,35 @@
 """Any Hugging Face encoder as the word encoder. The only user of transformers."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from disco_ner.core import DiscoError, Sentence, half_overlapping, import_extra
+from disco_ner.core import DiscoError, Sentence, half_overlapping, import_extra, log
 from disco_ner.encoders.base import Encoder, Inputs, Start, Tables
 from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.structures.packing import Packing
 
 _LONGEST_INPUT = 512  # a model that takes more is given no more, since attention's cost is quadratic
 _PIECES_OF_A_WORD = 16  # a longer word is represented by its start
+_CASED = 0.02  # the share of pieces with a capital that marks a cased vocabulary
 _COST_OF_A_PASS = 50  # on a CPU, reading the weights once more takes as long as about so many pieces
 
 
 def _library() -> ModuleType:
-    return import_extra("transformers", "transformers", "A transformer encoder")
+    library = import_extra("transformers", "transformers", "A transformer encoder")
+    if not library.is_torch_available():
+        raise DiscoError(
+            f"transformers {library.__version__} needs a newer torch. Run: pip install --upgrade torch"
+        )
+    return library
 
 
 def _pretrained(name: str) -> tuple[Tables, dict[str, Tensor]]:
@@ -33,14 +41,15 @@ def _pretrained(name: str) -> tuple[Tables, dict[str, Tensor]]:
     library, folder = _library(), Path(name).expanduser()
     where, verbosity = str(folder) if folder.is_dir() else name, library.logging.get_verbosity()
     library.logging.set_verbosity_error()  # it would list the unused weights of the pre-training head
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # or a .bin file would ask the hub to convert it
     try:
-        model = library.AutoModel.from_pretrained(where, trust_remote_code=False, use_safetensors=True)
-        tokenizer = library.AutoTokenizer.from_pretrained(where, trust_remote_code=False)
+        model = library.AutoModel.from_pretrained(where, trust_remote_code=False, weights_only=True)
+        tokenizer = _tokenizer(library, where)
         backend = tokenizer.backend_tokenizer
     except Exception as error:  # a damaged download raises whatever its parser does
         raise DiscoError(
             f"Cannot load the encoder {name} ({str(error).strip().partition(chr(10))[0][:200]}). Set "
-            "transformer to a model on the Hugging Face hub, or a folder with its safetensors and tokeniser."
+            "transformer to a model on the Hugging Face hub, or a folder with its weights and tokeniser."
         ) from None
     finally:
         library.logging.set_verbosity(verbosity)
@@ -56,6 +65,18 @@ def _pretrained(name: str) -> tuple[Tables, dict[str, Tensor]]:
     configuration = {key: value for key, value in model.config.to_dict().items() if key != "_name_or_path"}
     described = {"configuration": configuration, "limit": limit, "unknown": tokenizer.unk_token_id or 0}
     return {"transformer": [json.dumps(described), backend.to_str()]}, model.state_dict()
+
+
+def _tokenizer(library: ModuleType, where: str) -> Any:
+    """With no configuration BERT's lower-cases, which a vocabulary that has capitals shows to be wrong."""
+    tokenizer = library.AutoTokenizer.from_pretrained(where, trust_remote_code=False)
+    configured = library.models.auto.tokenization_auto.get_tokenizer_config(where)
+    if getattr(tokenizer, "do_lower_case", False) and "do_lower_case" not in configured:
+        words = [piece for piece in tokenizer.get_vocab() if piece.isascii() and piece.isalpha()]
+        if sum(not word.islower() for word in words) > _CASED * len(words):
+            log.info("The encoder's vocabulary has capitals, so text keeps its case.")
+            return library.AutoTokenizer.from_pretrained(where, trust_remote_code=False, do_lower_case=False)
+    return tokenizer
 
 
 class TransformerEncoder(Encoder):

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from disco_ner.core import Sentence, log
 from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Start, Tables, keys_of, numbered
 from disco_ner.encoders.lstm import SentenceLSTM
-from disco_ner.encoders.subwords import Subwords, common_pieces
+from disco_ner.encoders.subwords import Subwords, common_pieces, pieces_of
 from disco_ner.encoders.vectors import Vectors, given_vectors, train_vectors
 from disco_ner.settings.encoders import LSTMSettings
 from disco_ner.structures.packing import Packing
@@ -105,6 +105,13 @@ class WordEncoder(Encoder, Keyed):
         words = {*tables["words"], *tables["rare_words"], *new["words"]}
         spelling = {name: sorted({*tables[name], *new[name]}) for name in ("characters", "pieces")}
         return {"words": sorted(words), "rare_words": sorted({*new["rare_words"]} - words), **spelling}
+
+    @classmethod
+    def narrowed(cls, settings: LSTMSettings, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
+        distinct = {word for sentence in sentences for word in sentence.words}
+        words, pieces = set(map(normal_form, distinct)), {p for word in distinct for p in pieces_of(word)}
+        used = {"words": words, "rare_words": words, "pieces": pieces}
+        return {name: [item for item in tables[name] if item in own] for name, own in used.items()}
 
     def own_row_keys(self) -> Mapping[str, RowKeys]:
         pieces = {"subwords.weight": keys_of(self.subwords.rows)} if self.subwords else {}

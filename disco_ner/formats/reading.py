@@ -9,13 +9,17 @@ from pathlib import Path
 
 from disco_ner.core import DiscoError, Document, some_of
 from disco_ner.formats.catalogue import FORMATS, READERS, imported
-from disco_ner.formats.corpora import brat, cadec, psytar, share
+from disco_ner.formats.corpora import anafora, brat, cadec, psytar, share
 from disco_ner.formats.notes import plain, sheets
 from disco_ner.formats.notes.columns import Columns
+from disco_ner.formats.notes.signs import looks_annotated
+from disco_ner.io.file_names import file_name
 from disco_ner.io.finding import sources_in
 from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source
 
+_UNREAD_ANNOTATIONS = "notes that seem to hold annotations in a form that is not read, taken as bare notes"
+_CONFIGURATIONS = (brat.CONFIGURATION, "visual.conf", "tools.conf", "labelling-config.xml")
 _IDS_REMEMBERED = 100_000  # to notice repeats in bounded memory
 
 
@@ -38,8 +42,12 @@ class Corpus:
         if hasattr(reader, "columns"):
             reader = replace(reader, columns=self.columns)
         seen: set[int] = set()
-        for document in reader.read(self.sources, notices):
-            notices.add("documents with the id of an earlier one", document.id, hash(document.id) in seen)
+        for number, document in enumerate(reader.read(self.sources, notices), 1):
+            notices.add(
+                "documents with the id of an earlier one", f"number {number}", hash(document.id) in seen
+            )
+            if not document.annotated and looks_annotated(document):
+                notices.add(_UNREAD_ANNOTATIONS, f"number {number}")
             if len(seen) < _IDS_REMEMBERED:
                 seen.add(hash(document.id))
             yield document
@@ -107,7 +115,7 @@ def _corpus(path: str | Path, format: str | None, encoding: str | None, has_colu
     format = format or annotated_format(path, sources) or ("table" if has_columns else _plain_folder(sources))
     used: dict[bool, list[Source]] = {True: [], False: []}
     reader = imported(READERS[format])
-    for source in sources:
+    for source in (source for source in sources if source.path.name not in _CONFIGURATIONS):
         used[reader.uses(source)].append(source)
     if not used[True]:
         raise DiscoError(
@@ -167,9 +175,12 @@ def _plain_file(source: Source) -> str:
 
 def _partners(file: Path, format: str, encoding: str | None) -> list[Source]:
     """The other half of a document that was named by one of its two files."""
+    if format == "anafora":
+        texts = (file.with_name(name) for name in anafora.text_names(file.name))
+        return next((sources_in(text, encoding) for text in texts if text.is_file()), [])
     if format not in ("brat", "share"):
         return []
-    stem = share.report_id(file.name) if format == "share" else file.stem
+    stem = file_name(share.report_id(file.name)) if format == "share" else file.stem
     endings = (".txt", ".text", ".pipe", ".pipe.txt") if format == "share" else (".txt", ".ann")
     found = []
     for ending in endings:

@@ -1,7 +1,7 @@
 """Writing documents in the format that a path asks for."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -10,17 +10,24 @@ from tqdm import tqdm
 from disco_ner.core import DiscoError, Document, each_document
 from disco_ner.formats.catalogue import FORMATS, WRITERS, imported
 from disco_ner.formats.reading import Corpus
-from disco_ner.io.atomic import output_stream, staged, tidy
+from disco_ner.io.atomic import is_vacant, locked, output_stream, staged, tidy
 from disco_ner.io.notices import Notices
 
 _BY_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
 
 
-def write(documents: Iterable[Document] | Document, path: str | Path, format: str | None = None) -> None:
+def write(
+    documents: Iterable[Document] | Document,
+    path: str | Path,
+    format: str | None = None,
+    *,
+    on_error: Callable[[DiscoError], object] | None = None,
+) -> None:
     """Write documents as they come. Nothing appears at `path` until the last one is written.
 
     Unless a format is given, `.jsonl` means JSONL, no extension means a brat folder, and `-` means
-    JSONL on standard output. A file is replaced; a folder must be new or empty.
+    JSONL on standard output. A file is replaced; a folder must be new or empty. With `on_error`, a document
+    that the format cannot hold is left out, and its error is passed to that function.
     """
     if isinstance(documents, Corpus):
         documents.guard_against(path)
@@ -35,19 +42,20 @@ def write(documents: Iterable[Document] | Document, path: str | Path, format: st
     folder, writer = FORMATS[format].folder, partial(imported(WRITERS[format]), **FORMATS[format].options)
     if not folder and format != "jsonl" and _BY_SUFFIX.get(target.suffix.lower()) == "jsonl":
         raise DiscoError(f"{path} would hold {format}, and be taken for JSONL. Give it another extension.")
-    notices = Notices()
+    notices = Notices(on_error)
     if not folder:
         with output_stream(None if to_stdout else target) as stream:
             writer(documents, stream, notices)
     elif to_stdout:
         raise DiscoError(f"{format} is a folder of files. Name a new folder with -o.")
     else:
-        tidy(target)
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise DiscoError(
-                f"{target} is already there. Name a new or empty folder, so that nothing is lost."
-            )
-        with staged(target) as draft:
-            draft.mkdir()
-            writer(documents, draft, notices)
+        with locked(target):
+            tidy(target)
+            if not is_vacant(target):
+                raise DiscoError(
+                    f"{target} is already there. Name a new or empty folder, so that nothing is lost."
+                )
+            with staged(target) as draft:
+                draft.mkdir()
+                writer(documents, draft, notices)
     notices.report(f"{format} cannot hold everything (JSONL can). Not written as they were")

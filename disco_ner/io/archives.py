@@ -1,5 +1,8 @@
-"""The files in a zip or tar archive. Nothing is ever extracted to disk."""
+"""The files in a zip or tar archive, and compressed files. An archive is checked whole before any is read."""
 
+import bz2
+import errno
+import gzip
 import io
 import lzma
 import re
@@ -7,25 +10,35 @@ import tarfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import IO
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from disco_ner.core import DiscoError, limits
 
 Opener = Callable[[], IO[bytes]]
 
-_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
+COMPRESSIONS: Mapping[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+_SIGNATURES: Mapping[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError, OSError),
+    *(EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError, OSError, KeyError),
 )
-_NAME_IS_UTF8 = 0x800
+_NAME_IS_UTF8, _ZIP_ENTRY = 0x800, b"PK\x01\x02"
+_BLOCK = 1 << 20
 
 
 def is_archive(name: str) -> bool:
     return bool(_ARCHIVE.search(name))
+
+
+def decompressed(opener: Opener, suffix: str) -> IO[bytes]:
+    stream = COMPRESSIONS[suffix].open(packed := opener())
+    weakref.finalize(stream, packed.close)
+    return stream
 
 
 def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
@@ -33,33 +46,54 @@ def members(name: str, stream: IO[bytes]) -> list[tuple[bytes, Opener]]:
     size = stream.seek(0, io.SEEK_END)
     stream.seek(0)
     with unpacking(name):
-        if name.lower().endswith(".zip"):
-            zipped = zipfile.ZipFile(stream)
-            weakref.finalize(zipped, stream.close)
-            files = [member for member in zipped.infolist() if not member.filename.endswith("/")]
-            check_expansion(name, size, sum(member.file_size for member in files))
-            return [
-                (
-                    m.filename.encode("utf-8" if m.flag_bits & _NAME_IS_UTF8 else "cp437"),
-                    partial(zipped.open, m),
-                )
-                for m in files
-            ]
-        found: list[tuple[bytes, Opener]] = []
-        total = 0
-        with stream, tarfile.open(fileobj=stream, encoding="utf-8") as tar:
-            for member in tar:
-                total += member.size + tarfile.BLOCKSIZE
-                check_expansion(name, size, total)
-                if total > limits.TAR:
-                    raise DiscoError(
-                        f"{name}: a tar archive may hold {limits.TAR:,} bytes. Unpack it yourself."
-                    )
-                if member.isfile() and (content := tar.extractfile(member)):
-                    found.append(
-                        (member.name.encode(errors="surrogateescape"), partial(io.BytesIO, content.read()))
-                    )
-        return found
+        return (_of_zip if name.lower().endswith(".zip") else _of_tar)(name, stream, size)
+
+
+def _of_zip(name: str, stream: IO[bytes], size: int) -> list[tuple[bytes, Opener]]:
+    zipped = zipfile.ZipFile(stream)
+    weakref.finalize(zipped, stream.close)
+    check_expansion(name, size, sum(member.file_size for member in zipped.infolist()))
+    # A damaged length makes one entry of the directory swallow those after it.
+    if zipped.testzip() or any(_ZIP_ENTRY in member.comment + member.extra for member in zipped.infolist()):
+        raise zipfile.BadZipFile
+    return [
+        (m.filename.encode("utf-8" if m.flag_bits & _NAME_IS_UTF8 else "cp437"), partial(zipped.open, m))
+        for m in zipped.infolist()
+        if not m.filename.endswith("/")
+    ]
+
+
+def _of_tar(name: str, stream: IO[bytes], size: int) -> list[tuple[bytes, Opener]]:
+    """A compressed one cannot be read out of order, so it is unpacked into a nameless temporary file."""
+    opening = stream.read(8)
+    stream.seek(0)
+    if codec := next((codec for sign, codec in _SIGNATURES.items() if opening.startswith(sign)), None):
+        with stream, codec.open(stream) as unpacked:
+            stream = TemporaryFile()  # noqa: SIM115
+            for block in iter(partial(unpacked.read, _BLOCK), b""):  # the checksum is at the very end
+                stream.write(block)
+                check_expansion(name, size, stream.tell())
+        stream.seek(0)
+    tar = tarfile.TarFile(fileobj=stream, encoding="utf-8")
+    weakref.finalize(tar, stream.close)
+    files = [member for member in tar if member.isfile() or member.islnk() or member.issym()]
+    check_expansion(name, size, sum(member.size for member in files))
+    # tarfile takes a damaged or missing header for the end. The true end is blocks of zeros.
+    stream.seek(tar.offset)
+    rest = [not block.strip(b"\0") for block in iter(partial(stream.read, _BLOCK), b"")]
+    if not all(rest) or stream.tell() < tar.offset + tarfile.BLOCKSIZE:
+        raise tarfile.TarError
+    return [
+        (member.name.encode(errors="surrogateescape"), partial(_extracted, tar, member))
+        for member in files
+        if member.isfile() or tar.extractfile(member)  # a link may lead to a folder
+    ]
+
+
+def _extracted(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    stream = tar.extractfile(member)
+    assert stream
+    return stream
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
@@ -74,7 +108,9 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
 def unpacking(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE:
+    except _DAMAGE as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            raise DiscoError(f"{name}: there is no room to unpack it. Set TMPDIR to a larger disk.") from None
         raise DiscoError(
             f"{name}: the archive is damaged or encrypted. Download it again, or unpack it yourself."
         ) from None

@@ -4,15 +4,54 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from glob import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from secrets import token_hex
 from typing import IO
+
+from filelock import FileLock, Timeout
 
 from disco_ner.core import DiscoError
 
-_DRAFT, _INCOMING = ".draft", ".incoming"
+_DRAFT, _INCOMING, _LOCK = ".draft", ".incoming", ".lock"
+
+
+@contextmanager
+def locked(target: Path) -> Iterator[None]:
+    """Keep other runs from writing this file or folder. Blocks may nest, and a kill frees the lock."""
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    home = target.parent if os.access(target.parent, os.W_OK) else _home(target)
+    lock = FileLock(file := home / f".{target.name}{_LOCK}", is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise DiscoError(f"Another run is writing {target}. Wait for it, or name another output.") from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # Windows deletes it on release
+                file.unlink()
+        lock.release()
+
+
+@contextmanager
+def _scratch(target: Path) -> Iterator[Path]:
+    """Not tempfile's: on Windows, what is made in such a folder stays private wherever it is moved."""
+    tidy(target)
+    scratch = _home(target) / f".{target.name}.{token_hex(4)}{_DRAFT}"
+    scratch.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether there is nothing at this path, or an empty folder."""
+    return not folder.exists() or (folder.is_dir() and all(f.suffix == _LOCK for f in folder.iterdir()))
 
 
 @contextmanager
@@ -24,17 +63,14 @@ def staged(target: Path) -> Iterator[Path]:
     `current` still finds the new version of each.
     """
     target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    tidy(target)
-    home = _home(target)
-    with TemporaryDirectory(dir=home, prefix=f".{target.name}.", suffix=_DRAFT) as scratch:
+    with locked(target), _scratch(target) as scratch:
         draft = Path(scratch, target.name)
         yield draft
         for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
             # Without a sync, a power cut could leave an empty file in the old one's place.
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
-        if home == target:
+        if scratch.parent == target:
             draft.rename(target / _INCOMING)
             _settle(target)
         else:
@@ -52,7 +88,7 @@ def is_unsettled(folder: Path) -> bool:
 
 
 def tidy(target: Path) -> None:
-    """Delete what killed runs left half-written, and move into place what they had finished."""
+    """Delete what killed runs left half-written, and publish what they had finished. Lock it first."""
     target = target.resolve()
     _settle(target)
     for draft in _home(target).glob(f".{escape(target.name)}.{'?' * 8}{_DRAFT}"):

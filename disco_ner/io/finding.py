@@ -3,6 +3,8 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -39,11 +41,19 @@ def sources_in(location: str | Path, encoding: str | None = None, *, unpack: boo
         found = list(_members(single, PurePosixPath())) if is_archive(single) else [single]
     for _ in range(_ARCHIVE_DEPTH if unpack else 0):
         found = [s for f in found for s in (_members(f, f.path) if is_archive(f) else [f])]
-    return sorted(found, key=lambda source: source.path)
+    return sorted(map(_decompressed, found), key=lambda source: source.path)
 
 
 def is_archive(source: Source) -> bool:
     return archives.is_archive(source.path.name)
+
+
+def _decompressed(source: Source) -> Source:
+    """A file such as notes.csv.gz is read as the notes.csv within it."""
+    if source.suffix not in archives.COMPRESSIONS or is_archive(source):
+        return source
+    opener = partial(archives.decompressed, source.open, source.suffix)
+    return replace(source, path=source.path.with_suffix(""), open=opener, in_archive=True)
 
 
 def _opener(file: Path) -> Callable[[], IO[bytes]]:

@@ -1,35 +1,39 @@
 """What a pipeline has found so far, kept beside its output so that `--resume` can go on after a kill.
 
 A resumed run reads the input again and takes the entities of the finished notes from here, so it works
-for every output format. The first line names the run. Each other is a note: a digest of its id and
-text, its entities, and whether it counts as annotated. An entity is
+for every output format. The first line names the run and its parts. Each other is a note: a digest of its id
+and text, its entities, whether it counts as annotated, and a digest of those. An entity is
 [label, fragments, score, concepts, attributes, other fields, the attributes' probabilities].
 It holds no note's text.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from disco_ner.core import DiscoError, Document, Entity, log
+from disco_ner.io.atomic import locked
 
 FORMAT_VERSION = 2
 _WORTH_GUARDING = 1000  # without --resume, a journal of fewer notes than this is overwritten
+
+Stage = Callable[[Iterable[Document]], Iterable[Document]]
 
 
 class Journal:
     """The journal of one output, as a context manager. A block that succeeds deletes the file.
 
-    `run` is the pipeline's fingerprint, which an earlier journal must share to be resumed.
+    `run` is the pipeline's fingerprint, which an earlier journal must share to be resumed. `parts` has a
+    digest of each thing that it is made of, so that a refusal can name the one that changed.
     """
 
-    def __init__(self, output: Path, run: str, resume: bool) -> None:
+    def __init__(self, output: Path, run: str, parts: Mapping[str, str], resume: bool) -> None:
         self._path = _beside(output)
-        self._heading = _heading(FORMAT_VERSION, run)
+        self._run, self._parts, self._upgraded = run, parts, False
         self._notes = self._earlier_notes(resume)
 
     def __enter__(self) -> Self:
@@ -43,34 +47,35 @@ class Journal:
         if not (failure and self._notes):
             self._path.unlink()
 
-    def through(
-        self, annotate: Callable[[Iterable[Document]], Iterable[Document]], documents: Iterable[Document]
-    ) -> Iterator[Document]:
-        """The documents with their entities: the earlier run's, and then those that `annotate` gives."""
+    def through(self, annotate: Stage, revise: Stage, documents: Iterable[Document]) -> Iterator[Document]:
+        """The documents with their entities: the earlier run's, and then those that `annotate` gives.
+
+        Format 1 did not record the terminology's contents, so its entities pass through `revise`, which
+        links them again.
+        """
         waiting = iter(documents)
         if self._notes:
             self._file.readline()
         else:
-            self._file.write(self._heading)
-        for number in range(1, self._notes + 1):
-            yield self._recalled(next(waiting, None), number)
+            self._file.write(_heading(FORMAT_VERSION, self._run, parts=self._parts))
+        recalled = (self._recalled(next(waiting, None), number) for number in range(1, self._notes + 1))
+        yield from revise(recalled) if self._upgraded else recalled
         self._file.truncate(self._file.tell())  # a kill may have left half a line
         for document in annotate(waiting):
-            entities = [
-                (e.label, e.fragments, e.score, e.concepts, e.attributes, e.extra, e.attribute_probabilities)
-                for e in document.entities
-            ]
+            entities = list(map(row_of, document.entities))
             line = json.dumps([digest(document.id, document.text), entities, document.annotated], default=str)
-            self._file.write(line.encode() + b"\n")
+            self._file.write(f'{line[:-1]}, "{digest(line[:-1])}"]\n'.encode())
             self._notes += 1
             yield document
 
     def _recalled(self, document: Document | None, number: int) -> Document:
         try:
-            note, rows, *annotated = json.loads(self._file.readline())
+            note, rows, *rest = json.loads(line := self._file.readline().decode())
+            annotated, checksum = rest[:1], rest[1:]
+            if checksum != [digest(line.rpartition(", ")[0])] and (checksum or not self._upgraded):
+                raise ValueError
             if document is not None and note == digest(document.id, document.text):
-                entities = [Entity(label, fragments, "", *rest) for label, fragments, *rest in rows]
-                return replace(document, entities=entities, annotated=all(annotated))
+                return replace(document, entities=list(map(entity_of, rows)), annotated=all(annotated))
         except (ValueError, TypeError):
             raise DiscoError(
                 f"{self._path}:{number + 1}: this is damaged. Delete it to start again."
@@ -95,16 +100,44 @@ class Journal:
                     "with it, or delete it to start again."
                 )
             return 0
-        if notes and heading != self._heading:
-            raise DiscoError(
-                f"{self._path} is from a run with another model, threshold, terminology or version. "
-                "Repeat that run's command, or delete the file to start again."
-            )
         if notes:
+            self._check(heading)
             log.info("Resuming after note %s.", f"{notes:,}")
         else:
             log.info("There is no run to resume, so this one starts from the beginning.")
         return notes
+
+    def _check(self, heading: bytes) -> None:
+        try:
+            earlier = json.loads(heading)
+            same, parts = (
+                (earlier["format_version"], earlier["run"]) == (FORMAT_VERSION, self._run),
+                earlier.get("parts"),
+            )
+            changed = (
+                [name for name in {**self._parts, **parts} if parts.get(name) != self._parts.get(name)]
+                if parts
+                else []
+            )
+        except (ValueError, KeyError, TypeError):
+            raise DiscoError(f"{self._path}:1: this is damaged. Delete it to start again.") from None
+        if not same:
+            named = " and ".join(changed) or "model, option or version"
+            raise DiscoError(
+                f"{self._path} is from a run with another {named}. "
+                "Repeat that run as it was, or delete the file to start again."
+            )
+        self._upgraded = parts is None
+
+
+def row_of(e: Entity) -> tuple[object, ...]:
+    """All of an entity but its words."""
+    return e.label, e.fragments, e.score, e.concepts, e.attributes, e.extra, e.attribute_probabilities
+
+
+def entity_of(row: Sequence[Any]) -> Entity:
+    label, fragments, *rest = row
+    return Entity(label, fragments, "", *rest)
 
 
 def upgrade(output: Path, options: object, run: str) -> None:
@@ -114,7 +147,7 @@ def upgrade(output: Path, options: object, run: str) -> None:
     only fields that `predict` never filled, and are read as they are.
     """
     old = _heading(1, digest(ascii(options)))
-    with suppress(FileNotFoundError), _beside(output).open("r+b") as file:
+    with locked(output), suppress(FileNotFoundError), _beside(output).open("r+b") as file:
         if file.readline() == old:
             file.seek(0)
             file.write(_heading(FORMAT_VERSION, run))  # the new line is as long as the old
@@ -124,8 +157,8 @@ def _beside(output: Path) -> Path:
     return Path(f"{output.resolve()}.journal")
 
 
-def _heading(version: int, run: str) -> bytes:
-    return json.dumps({"format_version": version, "run": run}).encode() + b"\n"
+def _heading(version: int, run: str, **more: object) -> bytes:
+    return json.dumps({"format_version": version, "run": run, **more}).encode() + b"\n"
 
 
 def digest(*parts: str) -> str:

@@ -33,7 +33,7 @@ class Notices:
 
     @contextmanager
     def one_document(self, place: object) -> Iterator[None]:
-        """Wrap the reading of one document, so that with `on_error` a bad one is reported and skipped."""
+        """Wrap the work on one document, so that with `on_error` a bad one is reported and skipped."""
         try:
             yield
         except DiscoError as error:
@@ -42,6 +42,11 @@ class Notices:
             if self._on_error is None:
                 raise error from None
             self._on_error(error)
+
+    def refuse(self, message: str) -> None:
+        """Fail on one document, or with `on_error` report it. The caller then leaves it out."""
+        with self.one_document(""):
+            raise DiscoError(message)
 
     def report(self, title: str) -> None:
         lines = []

@@ -14,9 +14,12 @@ from bs4 import UnicodeDammit
 
 from disco_ner.core import DiscoError, limits
 from disco_ner.io import archives
+from disco_ner.io.file_names import name_of
 from disco_ner.io.notices import Notices
 
 _HEAD_BYTES = 1 << 16
+# An XML declaration that can be read as ASCII is no UTF-16's, and Windows' own files claim to be Latin-1.
+_DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["'](?!utf|iso-8859-1["'])([\w-]+)""", re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -43,7 +46,7 @@ class Source:
 
     @property
     def id(self) -> str:
-        return str(self.path.with_suffix(""))
+        return name_of(str(self.path.with_suffix("")))
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:
@@ -95,19 +98,29 @@ class Source:
         head, encoding = self._decode(self._first_lines())
         if head.count("\0") > len(head) // 4:  # a database's export may hold a stray one
             raise self._not_text(encoding)
+        # ASCII says nothing of the rest, so the first line that has more decides. Till then, bytes are kept.
+        waiting = self.encoding is None and encoding == "utf-8" and self._first_lines().isascii()
         self._note(encoding, notices)
-        number = 0
-        with self._reading(), io.TextIOWrapper(self.open(), encoding, newline="") as stream:
+        number, decided = 0, not waiting
+        with (
+            self._reading(),
+            io.TextIOWrapper(self.open(), "latin-1" if waiting else encoding, newline="") as stream,
+        ):
             try:
                 for number, line in enumerate(iter(partial(stream.readline, limits.LINE + 1), ""), 1):
                     if len(line) > limits.LINE:
                         raise DiscoError(
                             f"{self}:{number}: a line may have {limits.LINE:,} characters. Part this one."
                         )
+                    if waiting and not line.isascii():
+                        if not decided:
+                            decided, encoding = True, self._decode(line.encode("latin-1"))[1]
+                            self._note(encoding, notices)
+                        line = line.encode("latin-1").decode(encoding)
                     yield line.removeprefix("\ufeff") if number == 1 else line
             except UnicodeError:
                 raise DiscoError(
-                    f"{self}: the file stops being {encoding} somewhere after line {number}. "
+                    f"{self}: the file stops being {encoding} at or after line {max(1, number)}. "
                     "Name its encoding with --encoding, such as cp1252."
                 ) from None
 
@@ -122,14 +135,19 @@ class Source:
     def _first_lines(self) -> bytes:
         with self.reading() as stream:
             lines = stream.read(_HEAD_BYTES) + stream.readline(limits.LINE)
-        # Drop half a UTF-16 line end.
-        return lines.removesuffix(b"\n") if len(lines) % 2 else lines
+        if b"\0" not in lines[:_HEAD_BYTES] or len(lines) < _HEAD_BYTES:
+            return lines
+        lines = lines[: len(lines) // 2 * 2]  # in UTF-16, that may have cut a character or an emoji in two
+        while any(0xD8 <= byte <= 0xDB for byte in lines[-2:]):
+            lines = lines[:-2]
+        return lines
 
     def _decode(self, data: bytes, *, leniently: bool = False) -> tuple[str, str]:
         if not data:
             return "", "utf-8"
         if self.encoding is None:
-            guess = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+            declared = [name.decode() for name in _DECLARED.findall(data, 0, 200)]
+            guess = UnicodeDammit(data, user_encodings=["utf-8", *declared, "cp1252"])
             if guess.contains_replacement_characters and not leniently:
                 raise DiscoError(f"{self}: this is not UTF-8, UTF-16 or Windows-1252 text. Pass --encoding.")
             return guess.unicode_markup or "", guess.original_encoding or "utf-8"

@@ -2,10 +2,11 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
 from disco_ner.core import DiscoError, limits
 from disco_ner.io.notices import Notices
@@ -13,13 +14,26 @@ from disco_ner.io.sources import Source
 
 DELIMITERS = ",\t;|"
 _IF_UNQUOTED = " If the marks are part of the notes, pass --from unquoted-tsv."
+_UNCLOSED = (
+    "a quotation mark opens a cell and does not close it, or the cell passes the limit of "
+    f"{limits.CHARACTERS:,} characters. Close it, and double any inside."
+)
+_JOINED = "quotation marks join {:,} lines that each look like a row. Close each, and double any inside."
+_QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _TITLE_ROWS = 20  # the header is looked for among this many
 
 
 @dataclass(frozen=True)
 class Row:
+    """A row that could not be parsed has no cells, and a `problem` that is raised when it is used."""
+
     place: str
     cells: Sequence[str]
+    problem: str = ""
+
+    def check(self) -> None:
+        if self.problem:
+            raise DiscoError(f"{self.place}: {self.problem}")
 
     @property
     def filled(self) -> int:
@@ -31,6 +45,7 @@ class Row:
         return max((at for at, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
 
     def cell(self, column: int | None) -> str:
+        self.check()
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
     def columns(self, *names: str) -> list[int]:
@@ -89,54 +104,57 @@ def unquoted(source: Source, notices: Notices) -> Iterator[Row]:
 
 
 def _rows(source: Source, delimiter: str, notices: Notices) -> Iterator[Row]:
+    """After a stray quotation mark, reading goes on with the next line."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.CHARACTERS))
+    stream, tabs = source.stream(notices), delimiter == "\t"
     taken: list[str] = []  # the lines of the current row
+    again: deque[str] = deque()  # those that a stray mark swallowed
 
-    def lines() -> Iterator[str]:
-        for line in source.stream(notices):
-            taken.append(line)
-            yield line
+    def next_line() -> str:
+        taken.append(again.popleft() if again else next(stream, ""))
+        return taken[-1]
 
-    reader, tabs = csv.reader(lines(), delimiter=delimiter, strict=True), delimiter == "\t"
+    reader, number = csv.reader(iter(next_line, ""), delimiter=delimiter, strict=True), 1
     while True:
-        place = f"{source}:{reader.line_num + 1}"
         taken.clear()
         try:
             if (cells := next(reader, None)) is None:
                 return
+            problem = _JOINED.format(len(taken)) if _are_rows(taken, cells, delimiter) else ""
         except csv.Error:
-            if not (tabs and len(taken) == 1 and "\t" in taken[0]):
-                raise _Unclosed(
-                    f"{place}: a quotation mark opens a cell and does not close it, or the cell passes the "
-                    f"limit of {limits.CHARACTERS:,} characters. Close it, and double any inside."
-                    + _IF_UNQUOTED
-                    * tabs
-                ) from None
             cells = taken[0].rstrip("\r\n").split("\t")  # databases write tabs, and quote nothing
-        if tabs and len(taken) > 1 and all(line.count("\t") == len(cells) - 1 > 0 for line in taken):
-            raise _Unclosed(
-                f"{place}: quotation marks join {len(taken):,} lines that each look like a row. If they are "
-                f"one row, save the table as CSV.{_IF_UNQUOTED}"
-            )
-        if (row := Row(place, cells)).filled:
+            problem = "" if tabs and len(taken) == 1 and len(cells) > 1 else _UNCLOSED
+        if problem:
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            reader = csv.reader(iter(next_line, ""), delimiter=delimiter, strict=True)
+            yield Row(f"{source}:{number}", (), problem + _IF_UNQUOTED * tabs)
+        elif (row := Row(f"{source}:{number}", cells)).filled:
             yield row
+        number += len(taken)
 
 
-class _Unclosed(DiscoError):
-    """A quotation mark that does not close, which may only mean that the wrong delimiter is being tried."""
+def _are_rows(lines: Sequence[str], cells: Sequence[str], delimiter: str) -> bool:
+    """Whether two stray marks have made one row of several. With commas, only rising ids show it."""
+    if len(lines) < 2 or len(cells) < 2:
+        return False
+    if delimiter == "\t":
+        return all(line.count("\t") == len(cells) - 1 for line in lines)
+    starts = [re.match(rf"([A-Za-z_-]*)(\d{{1,18}}){re.escape(delimiter)}(?![\s\d])", line) for line in lines]
+    ids = [(match[1], int(match[2])) for match in starts if match]
+    return len(ids) == len(lines) and all(a[0] == b[0] and a[1] < b[1] for a, b in pairwise(ids))
 
 
 def _opening(rows: Rows) -> Iterator[Row]:
-    try:
-        yield from islice(rows(), _TITLE_ROWS)
-    except _Unclosed:
-        return
+    """A problem here may only mean that the wrong delimiter is being tried."""
+    return takewhile(lambda row: not row.problem, islice(rows(), _TITLE_ROWS))
 
 
 def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row]:
     """Refuse a row with more cells than the header: an unquoted delimiter has cut one of its cells in two."""
     for row in rows:
         with notices.one_document(row.place):
+            row.check()
             if any(cell.strip() for cell in row.cells[len(header.cells) :]):
                 raise DiscoError(
                     f"{row.place}: this row has {len(row.cells)} cells, and the header {len(header.cells)}. "
@@ -145,20 +163,43 @@ def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row
             yield row
 
 
-def unbroken(header: Row, rows: Iterable[Row], needed: int, notices: Notices) -> Iterator[Row]:
+def unbroken(
+    header: Row, rows: Iterable[Row], needed: int, id: int | None, notices: Notices
+) -> Iterator[Row]:
     """Refuse a row that an unquoted line break has cut in two.
 
-    The signs are a row too short to have the `needed` column, or two rows whose cells add up to one.
+    The signs are a row too short to have the `needed` column, two rows whose cells add up to one, or words in
+    the column `id` where the row above has none.
     """
-    earlier = 0
+    earlier, last_id = 0, ""
     for row in rows:
         size, short = len(row.cells), len(row.cells) < header.width
         with notices.one_document(row.place):
+            own = row.cell(id).strip()
             if short and (size <= needed or earlier + size - 1 == len(header.cells)):
                 raise DiscoError(
                     f"{row.place}: this row has too few cells, and may be the end of the one above. Put "
                     "quotation marks round any cell that holds a line break, and give each row all its cells."
                 )
+            if id is not None and _is_prose(own, last_id) and own.lstrip("\ufeff") != header.cell(id).strip():
+                raise DiscoError(
+                    f"{row.place}: column {id + 1} holds words where the row above has an id, so this may be "
+                    "the end of that row. Put quotation marks round any cell that holds a line break."
+                )
             notices.add("rows with fewer cells than the header", row.place, short)
+            last_id = own or last_id
             yield row
         earlier = size
+
+
+def _is_prose(cell: str, id: str) -> bool:
+    words, numbered = len(cell.split()), any(map(str.isdigit, cell))
+    if id.isdigit():
+        return words > 1 or (len(cell) > 2 and not numbered)
+    return bool(id) and words > len(id.split()) + numbered
+
+
+def tabbed(line: str) -> list[str]:
+    """The cells of a line of some other format, less the padding and quoting that a spreadsheet adds."""
+    cells = line.rstrip("\t").split("\t")
+    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]

@@ -73,10 +73,11 @@ class Comparer:
         rows, starts = list(chain(*(t.rows for t in texts))), np.cumsum([0, *(len(t.rows) for t in texts)])
         return unit(np.add.reduceat(self._vectors[rows] * self._weights[rows, None], starts[:-1]))
 
-    def nearness(self, words: Sequence[str], text: Spelt) -> float:
-        """The best cosine of any of these words with a word of the text."""
-        self._learn([word for word in set(words) if word not in self._rows])
-        return float((self._vectors[[self._rows[w] for w in words]] @ self._vectors[list(text.rows)].T).max())
+    def nearness(self, words: Sequence[str], others: Sequence[str]) -> float:
+        """The best cosine of any of these words with any of the others."""
+        self._learn([word for word in {*words, *others} if word not in self._rows])
+        ours, theirs = (self._vectors[[self._rows[word] for word in own]] for own in (words, others))
+        return float((ours @ theirs.T).max(initial=0))
 
     def compared(self, mentions: Sequence[Spelt], names: Sequence[Spelt]) -> list[Floats]:
         """Tables [Q, K], for each mention with its K names in turn.

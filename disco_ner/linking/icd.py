@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from disco_ner.core import counted, log
 from disco_ner.linking.names import clean
 from disco_ner.linking.shipped import table
-from disco_ner.linking.shorthand import is_abbreviation, key_of, senses
+from disco_ner.linking.shorthand import key_of, senses
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
 CODE = re.compile(r"[A-Z][\dA]\w(?:\.?[\dA-Z]{1,4})?")
@@ -40,20 +40,31 @@ def complete(terminology: Terminology, wordings: Mapping[str, str] | None = None
             *[ids[shorter] for shorter in ancestors(code) if shorter in ids][:1],
             *concept.parents,
         )
-    terminology.concept(NO_CODE)
-    spelt = {}  # a known abbreviation is read through its sense, so the sense takes its code
-    for wording, code in wordings.items():
-        # Of a release that lacks a code, the nearest that it has.
-        id = next((ids[own] for own in (code, *ancestors(code)) if own in ids), NO_CODE)
-        if not is_abbreviation(key := key_of(wording)) or key not in senses():
-            terminology.wordings.setdefault(key, id)
-        elif len(senses()[key]) == 1 and id != NO_CODE:
-            spelt[senses()[key][0]] = id
-    terminology.wordings = spelt | terminology.wordings
+    terminology.wordings = _for_release(wordings, ids)
+    if terminology.wordings:
+        terminology.concept(NO_CODE)
     for name, id in terminology.tabled:
         id = id if id in terminology.concepts else ids[dotted(id)]
         if id == NO_CODE or terminology.concepts[id].code:
             terminology.wordings[key_of(name)] = id
+
+
+def _for_release(wordings: Mapping[str, str], ids: Mapping[str, str]) -> dict[str, str]:
+    """Each wording's key, with the id of its code or of the nearest above it that the release has."""
+    keys, spelt = dict[str, str](), {}
+    for wording, code in wordings.items():
+        if (
+            id := NO_CODE
+            if code == NO_CODE
+            else next((ids[c] for c in (code, *ancestors(code)) if c in ids), None)
+        ):
+            if (key := key_of(wording)) not in senses():
+                keys.setdefault(key, id)
+            elif (
+                len(senses()[key]) == 1 and id != NO_CODE
+            ):  # it is read through its sense, which takes its code
+                spelt[senses()[key][0]] = id
+    return spelt | keys if any(id != NO_CODE for id in (*keys.values(), *spelt.values())) else {}
 
 
 def _join_tables(terminology: Terminology, wordings: Mapping[str, str]) -> None:

@@ -38,8 +38,9 @@ def evidence(
     return np.stack(tables, 2, dtype=np.float32)
 
 
-def chances(weights: Mapping[str, Floats], found: Floats) -> tuple[Floats, Floats]:
-    """[Q, K] twice: that the name's family is right, and that its very concept is."""
+def shares(weights: Mapping[str, Floats], found: Floats) -> Floats:
+    """[Q, K]: how the probability is shared among the names. What is left is that none of them is right."""
     hidden = np.maximum(found @ weights["hidden"] + weights["hidden_bias"], 0)
-    both = 1 / (1 + np.exp(-(hidden @ weights["output"] + weights["output_bias"]).clip(-30, 30)))
-    return both[..., 0], both[..., 1]
+    odds = np.exp((hidden @ weights["output"] + weights["output_bias"]).clip(-30, 30))[..., 0]
+    odds *= found[..., 0] > -1
+    return odds / (1 + odds.sum(1, keepdims=True))

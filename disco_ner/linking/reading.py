@@ -2,7 +2,7 @@
 
 from disco_ner.linking.names import Names, clean
 from disco_ner.linking.shipped import ordinary
-from disco_ner.linking.shorthand import NoteSenses, is_abbreviation, key_of, senses
+from disco_ner.linking.shorthand import NoteSenses, in_capitals, is_abbreviation, key_of, senses
 
 
 def key_in(note: NoteSenses, mention: str, names: Names) -> str:
@@ -11,6 +11,8 @@ def key_in(note: NoteSenses, mention: str, names: Names) -> str:
     An abbreviation is what the note defines it as; else what the terminology lists it for; else what
     clinicians commonly mean. Of several senses, it has the one that the note names in full.
     """
+    if (key := in_capitals(mention)) and key in note.defined:
+        return note.defined[key]
     key = key_of(mention)
     if not is_abbreviation(key):
         if key not in names.numbers and key.upper() in names.numbers and key not in ordinary():

@@ -1,6 +1,6 @@
 """The linker that needs no training: a look-up by name, and failing that the name encoder's nearest names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -17,7 +17,7 @@ from disco_ner.linking.shorthand import is_abbreviation, key_of, spelt_out
 from disco_ner.linking.specificity import Tree, claims
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
-_AT_ONCE = 256
+_AT_ONCE, _MANY_WORDINGS = 256, 10_000
 _SAID = 0.5  # the cosine at which one word stands for another
 _SURE = 0.5  # below this chance of the very code, each level of it needs a word in the mention
 _EXACT_SCORE, _BEST_OTHER_SCORE = 1.0, 0.9999
@@ -117,7 +117,7 @@ class Search:
             self.worded[near],
             concepts == self._no_code,
             self._breadth[concepts],
-            np.full(near.shape, self.icd),
+            np.full(near.shape, self._well_worded),
             np.reshape([not claims(t.text) <= said[at // count] for at, t in enumerate(theirs)], near.shape),
             np.repeat([[any(stem(w) not in rows for w in m.text.split())] for m in mentions], count, 1),
         ]
@@ -128,11 +128,13 @@ class Search:
 
     def _near(self, keys: Sequence[str], count: int, allowed: Filter | None) -> Iterator[list[Match]]:
         mentions, near, concepts, found = self.candidates(keys, max(ranking.CANDIDATES, 4 * count), allowed)
-        of_family, of_concept = ranking.chances(encoder().ranker, found)
-        families = np.where(near < 0, -1, self.families[concepts])
-        chances = np.where(families[:, :, None] == families[:, None], of_family[:, None], 0).max(2).round(3)
+        shares = ranking.shares(encoder().ranker, found)[..., None]
+        chances, of_concept = (
+            ((groups[:, :, None] == groups[:, None]) @ shares)[..., 0].round(3)
+            for groups in (self.families[concepts], concepts)
+        )
         scores = ((found[..., 0].clip(0) + found[..., 2]) / 2).clip(max=_BEST_OTHER_SCORE)
-        order = np.lexsort((-of_concept.round(3), -chances))
+        order = np.lexsort((-shares[..., 0].round(3), -of_concept, -chances))
         tables = (
             np.take_along_axis(t, order, 1).tolist() for t in (near, concepts, scores, chances, of_concept)
         )
@@ -147,8 +149,10 @@ class Search:
             yield list(matches.values())
 
     def _settled(self, concept: int, mention: Spelt, name: int, *, sure: bool) -> int | None:
-        def says(words: Sequence[str]) -> bool:
-            return self._comparer.nearness(words, mention) >= _SAID
+        def says(words: Sequence[str], besides: Collection[str]) -> bool:
+            return (
+                self._comparer.nearness(words, [w for w in mention.text.split() if w not in besides]) >= _SAID
+            )
 
         if concept == self._no_code:
             return concept
@@ -182,13 +186,14 @@ class Search:
         return Tree(self._title, self.parents.tolist(), icd=self.icd)
 
     @cached_property
+    def _well_worded(self) -> bool:
+        """Whether it is the whole of ICD-10-CM, or near enough, which has a code for most things."""
+        return bool(np.sum(self._firsts[self.worded] != self._no_code) > _MANY_WORDINGS)
+
+    @cached_property
     def _breadth(self) -> Floats:
-        """How general each concept is, by its numbers of children and of names."""
-        count = len(self.parents)
-        sizes = np.bincount(self.parents + 1, minlength=count + 1)[1:] + np.bincount(
-            self.names.owners, minlength=count
-        )
-        return np.log1p(sizes, dtype=np.float32)
+        """How general each concept is, by its number of children."""
+        return np.log1p(np.bincount(self.parents + 1, minlength=len(self.parents) + 1)[1:], dtype=np.float32)
 
     @cached_property
     def _firsts(self) -> NDArray[np.int32]:

@@ -56,6 +56,15 @@ def key_of(name: str) -> str:
     return letters.upper() if shortened else words
 
 
+def in_capitals(written: str) -> str:
+    """The letters of one short word that is written in capitals, or else ""."""
+    return (
+        letters
+        if (letters := written.replace(".", "")).isalnum() and letters.isupper() and len(letters) <= _LONGEST
+        else ""
+    )
+
+
 def is_abbreviation(key: str) -> bool:
     return key.isupper()
 
@@ -81,7 +90,8 @@ class NoteSenses:
             clause = _CLAUSE.search(self._text[max(0, match.start() - 100) : match.start()])
             before = clause[0].split() if clause else []
             for short, long in ((match[1], before), ("".join(before[-1:]), match[1].split())):
-                if is_abbreviation(key := key_of(short)) and (words := _long_form(key, " ".join(long))):
+                key = in_capitals(short) or key_of(short)
+                if is_abbreviation(key) and (words := _long_form(key, " ".join(long))):
                     found.setdefault(key, words)
         return found
 

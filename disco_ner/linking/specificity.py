@@ -1,7 +1,7 @@
 """A concept may say no more than the mention's words do."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 _CLAIMS = {
@@ -32,8 +32,8 @@ _LEFT_OPEN = {
     "uncomplicated",
 }
 
-Says = Callable[[Sequence[str]], bool]
-"""Whether the mention has a word like any of these."""
+Says = Callable[[Sequence[str], Collection[str]], bool]
+"""Whether the mention has a word like any of the first, besides the second, which are accounted for."""
 
 
 @lru_cache(1 << 14)
@@ -67,8 +67,10 @@ class Tree:
             unsaid -= {"type 2"}  # diabetes of no stated type is type 2
             if (said | unsaid) & _SIDES and said & _SIDES != named & _SIDES:
                 concept = self._on_side(concept, said & _SIDES)
-        complicated = bool(extra := complication(name)) and not says(extra)
-        if not self._icd and (complicated or unsaid):  # a synonym's claim need not show in the title
+        complicated = bool(extra := complication(name)) and not says(extra, set(name.split()) - set(extra))
+        if not self._icd and (
+            complicated or unsaid or self._narrower(concept, name, says)
+        ):  # a synonym's claim need not show in the title
             concept = self._parents[concept]
         for _ in self._parents:  # a terminology may have a cycle
             if concept < 0:
@@ -79,13 +81,20 @@ class Tree:
             concept = self._parents[concept]
         return None
 
+    def _narrower(self, concept: int, name: str, says: Says) -> bool:
+        """Whether it is its parent with words added, as in "rest dyspnea", which the mention lacks."""
+        if (parent := self._parents[concept]) < 0:
+            return False
+        own, above = (set(self._title(one).split()) - _EMPTY for one in (concept, parent))
+        return above < own and own - above <= set(name.split()) and not says(list(own - above), above)
+
     def borne_out(self, concept: int, says: Says) -> int:
         """The concept, or its ancestor above the highest level whose own words the mention lacks."""
         kept = concept
         while (parent := self._parents[concept]) >= 0:
             title = self._title(concept).partition(" without ")[0]
             added = list(set(title.split()) - set(self._title(parent).split()) - _EMPTY - _LEFT_OPEN)
-            kept, concept = parent if added and not says(added) else kept, parent
+            kept, concept = parent if added and not says(added, ()) else kept, parent
         return kept
 
     def unspecified(self, concept: int) -> int:
@@ -94,6 +103,8 @@ class Tree:
             title, own = self._title(child).split(), self._title(concept).split()
             singular = {word.removesuffix("s") for word in own}
             added = {word for word in title if word.removesuffix("s") not in singular}
+            if title[: len(own) + 1] == [*own, "without"]:
+                return self.unspecified(child)
             if title.count("unspecified") > own.count("unspecified") and added <= _LEFT_OPEN | _EMPTY:
                 return self.unspecified(child)
         return concept

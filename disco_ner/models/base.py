@@ -136,14 +136,3 @@ def by_length(sentences: Sequence[Sentence | Context], tokens: int) -> Iterator[
         batch.append(index)
     if batch:
         yield batch
-
-
-def pick_device(name: str) -> torch.device:
-    kind, _, number = name.partition(":")
-    if name in ("auto", "cpu"):
-        return torch.device("cuda" if name == "auto" and torch.cuda.is_available() else "cpu")
-    if kind != "cuda" or not (number or "0").isdecimal():
-        raise DiscoError(f"There is no device {name!r}. Choose auto, cpu or cuda.")
-    if int(number or 0) >= torch.cuda.device_count():
-        raise DiscoError("PyTorch does not see that GPU. Use --device cpu, or install its CUDA build.")
-    return torch.device(name)

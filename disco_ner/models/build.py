@@ -1,16 +1,16 @@
 """Making the model that a set of settings describes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from disco_ner.core import DiscoError, Sentence, log
+from disco_ner.core import DiscoError, Sentence
 from disco_ner.encoders.base import Tables
 from disco_ner.encoders.scorer import encoder_type
 from disco_ner.models.base import Network
 from disco_ner.models.baselines.crf import CRF
 from disco_ner.models.baselines.feature_two_stage import FeatureTwoStage
 from disco_ner.models.baselines.graph import GraphModel
-from disco_ner.models.transfer import inherit
+from disco_ner.models.transfer import inherit, overlay
 from disco_ner.models.two_stage.neural import NeuralTwoStage
 from disco_ner.settings import models
 from disco_ner.settings.whole import AnySettings
@@ -38,20 +38,26 @@ def new_network(settings: AnySettings, sentences: Sequence[Sentence]) -> Network
     return network
 
 
-def grown_network(parent: Network, settings: AnySettings, sentences: Sequence[Sentence]) -> Network:
+def grown_network(
+    parent: Network, settings: AnySettings, sentences: Sequence[Sentence], donors: Mapping[str, str]
+) -> Network:
     """A trained model's weights, with the labels of these sentences and their words added to its own."""
     outputs = parent.output_tables(settings.model, sentences)
-    if dropped := [label for label in parent.labels if label not in outputs["labels"]]:
-        log.warning(
-            "The new corpus has no %s, so the new model will not find it. If only the name "
-            "differs, use --labels.",
-            ", ".join(dropped),
-        )
     if set(outputs.get("tags", ())) - set(parent.tables.get("tags", ())):
         raise DiscoError(
             "The new corpus needs tags that this CRF was not trained with. Train without --init."
         )
     words = encoder_type(settings.encoder).grown(settings.encoder, parent.tables, sentences)
     network = empty_network(settings, {**parent.tables, "labels": outputs["labels"], **words})
-    inherit(network, parent)
+    inherit(network, parent, donors)
     return network
+
+
+def narrowed(network: Network, sentences: Sequence[Sentence]) -> Network:
+    """A copy that has only the words of these sentences, and so trains faster. `overlay` puts it back."""
+    settings = network.settings
+    words = encoder_type(settings.encoder).narrowed(settings.encoder, network.tables, sentences)
+    if not words:
+        return network
+    overlay(narrow := empty_network(settings, {**network.tables, **words}), network, {})
+    return narrow

@@ -16,14 +16,10 @@ def chosen(mentions: Sequence[Mention], settings: DecodingSettings) -> list[Ment
     kept = [mention for mention in mentions if mention.score is None or mention.score >= least]
     if settings.rescue is None or len(kept) == len(mentions):
         return kept
-    taken = {token for mention in kept for token in _tokens(mention)}
-    free = [(m.score or 0, own, m) for m in mentions if taken.isdisjoint(own := _tokens(m))]
+    taken = {token for mention in kept for token in mention.tokens}
+    free = [(m.score or 0, own, m) for m in mentions if taken.isdisjoint(own := m.tokens)]
     for _, own, mention in sorted(free, key=lambda reading: -reading[0]):
         if taken.isdisjoint(own) and sum(score for score, other, _ in free if own & other) >= settings.rescue:
             kept.append(mention)
             taken |= own
     return sorted(kept)
-
-
-def _tokens(mention: Mention) -> set[int]:
-    return {token for start, end in mention.segments for token in range(start, end)}

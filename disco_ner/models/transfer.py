@@ -1,4 +1,6 @@
-"""Starting a model from a trained one that has other labels and words."""
+"""Moving weights between models that have other labels and words."""
+
+from collections.abc import Mapping
 
 import torch
 
@@ -6,23 +8,28 @@ from disco_ner.models.base import Network
 
 
 @torch.no_grad()
-def inherit(network: Network, parent: Network) -> None:
+def inherit(network: Network, parent: Network, donors: Mapping[str, str]) -> None:
     """Copy a trained `parent`'s weights into `network`, which may have other words and labels.
 
-    A row that belongs to a word or label follows it, and a new word starts as unknown. A new label starts
-    as the mean of the old ones: it is more like them than like noise.
+    A row that belongs to a word or label follows it, and a new word starts as unknown. A new label starts as
+    the old one that `donors` names for it, and else as in an untrained model.
     """
-    old, old_keys, new_keys = parent.state_dict(), parent.row_keys(), network.row_keys()
+    old, keys = parent.state_dict(), network.row_keys()
+    for name, tensor in network.state_dict().items():
+        if name in keys and keys[name][0][0] is None:
+            tensor[:] = old[name][0] if name.endswith("learnt.weight") else 0
+    overlay(network, parent, donors)
+
+
+@torch.no_grad()
+def overlay(network: Network, source: Network, donors: Mapping[str, str]) -> None:
+    """Copy all that `source` has. The rows of words and labels that it lacks stay as they are."""
+    old, old_keys, new_keys = source.state_dict(), source.row_keys(), network.row_keys()
     for name, tensor in network.state_dict().items():
         if name not in new_keys:
             tensor.copy_(old[name])
             continue
         rows = {key: row for row, key in enumerate(old_keys[name])}
-        known = [(row, rows[key]) for row, key in enumerate(new_keys[name]) if key in rows]
-        tensor[[row for row, _ in known]] = old[name][[row for _, row in known]]
-        for row, (label, role) in enumerate(new_keys[name]):
-            if label is None and (label, role) not in rows:
-                tensor[row] = old[name][0] if name.endswith("learnt.weight") else 0
-            is_new = label is not None and label not in parent.labels
-            if is_new and (alike := [rows[other, role] for other in parent.labels if (other, role) in rows]):
-                tensor[row] = old[name][alike].mean(0)
+        wanted = ((label and donors.get(label, label), role) for label, role in new_keys[name])
+        known = [(row, rows[key]) for row, key in enumerate(wanted) if key in rows]
+        tensor[[row for row, _ in known]] = old[name][[row for _, row in known]].to(tensor.device)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from zlib import crc32
 
 from safetensors import SafetensorError
 
@@ -19,3 +21,10 @@ def reported_as(message: str) -> Iterator[None]:
         yield
     except _SYMPTOMS:
         raise DiscoError(message) from None
+
+
+def checked(file: Path, checksum: int | None) -> bytes:
+    """The file's bytes, within `reported_as`. What an earlier release stored may have no checksum."""
+    if checksum not in (None, crc32(content := file.read_bytes())):
+        raise ValueError
+    return content

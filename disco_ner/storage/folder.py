@@ -20,7 +20,7 @@ from disco_ner.models.judge import Judge
 from disco_ner.settings import flat
 from disco_ner.settings.choosing import for_decoding
 from disco_ner.storage.card import CURVES, card
-from disco_ner.storage.damage import reported_as
+from disco_ner.storage.damage import checked, reported_as
 from disco_ner.storage.judge_file import judge_bytes, judge_from
 from disco_ner.storage.location import CARD, CONFIG, JUDGE, TABLES, WEIGHTS, located
 from disco_ner.storage.weights import restore, stored_names
@@ -55,6 +55,7 @@ def save_model(
         "settings": flat.stored(network.settings),
         "calibration": network.calibration and network.calibration.weights,
         "weights_crc32": crc32(weights),
+        "vocabulary_crc32": crc32(tables := json.dumps(network.tables).encode()),
         **({"attributes_crc32": crc32(classifier)} if judge else {}),
         "training": history,
     }
@@ -62,7 +63,7 @@ def save_model(
     with staged(folder) as draft:
         draft.mkdir()
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
-        (draft / TABLES).write_text(json.dumps(network.tables), encoding="utf-8")
+        (draft / TABLES).write_bytes(tables)
         (draft / WEIGHTS).write_bytes(weights)
         (draft / CARD).write_text(text, encoding="utf-8")
         (draft / CURVES).write_text(curves(history["epochs"], history["best_epoch"]), encoding="utf-8")
@@ -78,8 +79,10 @@ def load_model(
     """The model, on the CPU, and the record of its training."""
     with _opened(folder := located(name), f"{TABLES} and {WEIGHTS}") as stored:
         settings = for_decoding(flat.composed(stored["settings"]), changes or {})
-        weights = _checked(current(folder, WEIGHTS), stored.get("weights_crc32"))
-        network = empty_network(settings, json.loads(current(folder, TABLES).read_bytes()))
+        weights = checked(current(folder, WEIGHTS), stored.get("weights_crc32"))
+        network = empty_network(
+            settings, json.loads(checked(current(folder, TABLES), stored.get("vocabulary_crc32")))
+        )
         restore(network, load(weights))
         if stored.get("calibration"):
             network.calibration = Calibration(tuple(map(float, stored["calibration"])))
@@ -90,7 +93,7 @@ def load_judge(name: str | Path | None) -> Judge | None:
     """The model's attribute classifier, on the CPU, if it has one."""
     with _opened(folder := located(name), f"{TABLES}, {WEIGHTS} and {JUDGE}") as stored:
         checksum = stored.get("attributes_crc32")
-        return None if checksum is None else judge_from(_checked(current(folder, JUDGE), checksum))
+        return None if checksum is None else judge_from(checked(current(folder, JUDGE), checksum))
 
 
 @contextmanager
@@ -103,9 +106,3 @@ def _opened(folder: Path, files: str) -> Iterator[dict[str, Any]]:
         if stored["format_version"] > FORMAT_VERSION or flat.unknown(stored["settings"]):
             raise DiscoError(f"{folder}: a newer disco-ner saved this model. Upgrade disco-ner to load it.")
         yield stored
-
-
-def _checked(file: Path, checksum: int | None) -> bytes:
-    if checksum not in (None, crc32(content := file.read_bytes())):
-        raise ValueError
-    return content

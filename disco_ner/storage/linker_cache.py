@@ -12,6 +12,7 @@ from zlib import crc32
 from platformdirs import user_cache_path
 
 from disco_ner.core import DiscoError, log
+from disco_ner.io.atomic import locked
 from disco_ner.linking import ready, shipped
 from disco_ner.linking.loading import Origin, files_of, load_terminology
 from disco_ner.linking.search import Search
@@ -34,12 +35,13 @@ def cached_search(
     index = Search.of(terminology, folds)
     if key and len(index.names.texts) >= _WORTH_KEEPING and not terminology.mentions:
         try:
-            shutil.rmtree(home / key, ignore_errors=True)
             home.mkdir(0o700, parents=True, exist_ok=True)
-            save_linker(index, {}, home / key)
+            with suppress(DiscoError), locked(home / key):  # another run may be storing the same
+                shutil.rmtree(home / key, ignore_errors=True)
+                save_linker(index, {}, home / key)
             for old in sorted(home.glob("[!.]*"), key=lambda folder: folder.stat().st_mtime)[:-_KEPT]:
                 shutil.rmtree(old)
-        except (DiscoError, OSError):
+        except OSError:
             log.warning("The index could not be kept in %s. DISCO_NER_CACHE names another folder.", home)
     return index
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from disco_ner.core import DiscoError
 from disco_ner.io.atomic import current, staged
@@ -14,7 +15,7 @@ from disco_ner.linking.encoder import encoder
 from disco_ner.linking.names import Names
 from disco_ner.linking.nearest import Nearest
 from disco_ner.linking.search import Search, indexed
-from disco_ner.storage.damage import reported_as
+from disco_ner.storage.damage import checked, reported_as
 
 if TYPE_CHECKING:
     from disco_ner.linking.index import Index
@@ -70,10 +71,12 @@ def save_linker(index: "Search | Index", history: Mapping[str, Any], folder: Pat
         arrays |= {f"dense/{name}": tensor.cpu().numpy() for name, tensor in dense.state_dict().items()}
     with staged(folder) as draft:
         draft.mkdir()
-        stored = {"format_version": FORMAT_VERSION, "training": history}
+        files = {NAMES: json.dumps(lists).encode(), ARRAYS: save(arrays)}
+        checksums = {name: crc32(content) for name, content in files.items()}
+        stored = {"format_version": FORMAT_VERSION, "crc32": checksums, "training": history}
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
-        (draft / NAMES).write_text(json.dumps(lists), encoding="utf-8")
-        (draft / ARRAYS).write_bytes(save(arrays))
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
         card = _CARD.format(concepts=len(names.ids), names=len(names.texts), method=method)
         (draft / CARD).write_text(card, encoding="utf-8")
 
@@ -90,7 +93,10 @@ def load_linker(folder: Path, device: str) -> tuple["Search | Index", Mapping[st
         stored = json.loads(current(folder, CONFIG).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise DiscoError(f"{folder}: a newer disco-ner saved this linker. Upgrade disco-ner to load it.")
-        lists, arrays = json.loads(current(folder, NAMES).read_bytes()), load_file(current(folder, ARRAYS))
+        lists, arrays = (
+            parse(checked(current(folder, name), stored.get("crc32", {}).get(name)))
+            for name, parse in ((NAMES, json.loads), (ARRAYS, load))
+        )
         votes = arrays.get("votes", np.ones_like(arrays["owners"]))
         names = Names(
             starts=arrays["starts"], owners=arrays["owners"], votes=votes, **{n: lists[n] for n in _LISTS}
@@ -122,7 +128,7 @@ def _index(
         import torch
 
         from disco_ner.linking.dense import DenseIndex
-        from disco_ner.models.base import pick_device
+        from disco_ner.models.devices import pick_device
 
         dense = DenseIndex(lists["encoder"], len(names.texts))
         weights = {k.removeprefix("dense/"): torch.from_numpy(v) for k, v in arrays.items() if "dense/" in k}

@@ -77,15 +77,21 @@ def plain_mentions(document: Document) -> list[tuple[Entity, str]]:
     return [(entity, plain.quote(entity.fragments)) for entity in document.entities]
 
 
-def readable(document: Document) -> Document:
-    """For drawing: a whole HTML or RTF note as its plain text, unless that would hide an entity.
+def shown(document: Document) -> Plain:
+    """What to draw: a whole HTML or RTF note as its plain text, unless that would hide an entity.
 
     Any other note stays as stored, with whatever stray markup it has.
     """
-    if not _EXPORTED.match(document.text):
-        return document
-    plain = Plain.of(document.text)
-    if not all(plain.quote(e.fragments).strip() for e in document.entities):
+    if _EXPORTED.match(document.text):
+        plain = Plain.of(document.text)
+        if all(plain.quote(entity.fragments).strip() for entity in document.entities):
+            return plain
+    return Plain.verbatim(document.text)
+
+
+def readable(document: Document) -> Document:
+    """The document with the text that is `shown`."""
+    if (plain := shown(document)).text == document.text:
         return document
     entities = [replace(entity, fragments=plain.plain(entity.fragments)) for entity in document.entities]
     return replace(document, text=plain.text, entities=entities)

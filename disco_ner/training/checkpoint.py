@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save_file
 from torch import Tensor
 
 from disco_ner.core import DiscoError, log
@@ -45,9 +47,10 @@ class Checkpoint:
         tensors = {
             f"{g}/{name}": t.detach().cpu().contiguous() for g in groups for name, t in groups[g].items()
         }
+        described = json.dumps(record)
         with staged(self.path) as draft:
             try:
-                save_file(tensors, draft, metadata={"run": json.dumps(record)})
+                save_file(tensors, draft, metadata={"run": described, "crc32": _checksum(described, tensors)})
             except SafetensorError as error:
                 raise DiscoError(
                     f"{self.path}: cannot be written ({error}). Free some space, and repeat the command "
@@ -61,7 +64,7 @@ class Checkpoint:
             if self.resume:
                 log.info("There is no checkpoint at %s, so training starts from the beginning.", self.path)
             return {}
-        record, settings, earlier = self._record()
+        record, settings, earlier, tensors = self._stored()
         if not self.resume:
             if not earlier.finished:
                 raise DiscoError(
@@ -80,18 +83,36 @@ class Checkpoint:
                 "or delete the checkpoint to start again."
             )
         groups: Groups = {}
-        for key, tensor in load_file(self.path).items():
+        for key, tensor in tensors.items():
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = tensor
         log.info("Resuming after epoch %d.", len(earlier.epochs))
         progress.epochs += earlier.epochs
         return groups
 
-    def _record(self) -> tuple[dict[str, Any], AnySettings, Progress]:
+    def _stored(self) -> tuple[dict[str, Any], AnySettings, Progress, dict[str, Tensor]]:
         with reported_as(f"{self.path}: the checkpoint is damaged. Delete it to start again."):
             with safe_open(self.path, "pt") as file:
-                record = json.loads(file.metadata()["run"])
+                metadata = file.metadata()
+            record = json.loads(described := metadata.pop("run"))
             if record["format_version"] > FORMAT_VERSION:
                 raise DiscoError(f"{self.path}: a newer disco-ner wrote this checkpoint. Upgrade disco-ner.")
             settings = flat.composed(record["settings"])
-            return record, settings, Progress.of(settings, record["epochs"])
+            tensors = load(self.path.read_bytes())  # Windows could not replace a file that is mapped
+            if metadata and metadata != {
+                "crc32": _checksum(described, tensors)
+            }:  # the first release has none
+                raise ValueError
+            return record, settings, Progress.of(settings, record["epochs"]), tensors
+
+
+def is_of_first_release(path: Path) -> bool:
+    """Whether this checkpoint is from before fine-tuning had a schedule of its own. It has no checksum."""
+    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
+        return set(file.metadata() or ()) == {"run"}
+    return False
+
+
+def _checksum(described: str, tensors: Mapping[str, Tensor]) -> str:
+    parts = [(name, *tensor.shape, crc32(tensor.numpy().tobytes())) for name, tensor in tensors.items()]
+    return str(crc32(ascii([described, sorted(parts, key=lambda part: part[0])]).encode()))

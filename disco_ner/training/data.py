@@ -15,18 +15,26 @@ from disco_ner.settings.models import TwoStageSettings
 from disco_ner.settings.training import TextSettings
 from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout
+from disco_ner.training.fine_tuning import with_old_labels
 
+_FEW_NOTES, _LITTLE_TEXT = 100, 200_000  # up to here, a tenth is too little to hold out
 _TELLING_LENGTH = 8  # a sentence of fewer tokens repeats by chance
 
 
 @dataclass(frozen=True)
 class Data:
-    """A corpus that is ready for training. `settings` have any limits raised to suit it."""
+    """A corpus that is ready for training. `settings` have any limits raised to suit it.
+
+    With `by_folds`, dev is the training documents themselves, to be cross-validated. `kept` lists the labels
+    whose entities a parent model added.
+    """
 
     settings: AnySettings
     documents: Sequence[Document]
     sentences: Sequence[Sentence]
     dev: Sequence[Layout]
+    by_folds: bool
+    kept: Sequence[str]
 
     def digest(self, network: Network, parent: Network | None) -> str:
         """What tells a checkpoint that the data changed: a digest of texts, gold and all other files read."""
@@ -45,17 +53,33 @@ def prepare(
     seed: int,
     labels: LabelChoice,
     unannotated: Unannotated,
+    *,
+    may_fold: bool = False,
+    keeping: Network | None = None,
 ) -> Data:
-    """Check a corpus and cut it into sentences, and log what a user should know before training starts."""
+    """Check a corpus and cut it into sentences, and log what a user should know before training starts.
+
+    `keeping` is a parent model whose labels stay, even if the corpus lacks them.
+    """
     training = annotated_only(labels.apply(documents), unannotated, "training")
+    known = {entity.label for document in training for entity in document.entities}
+    by_folds = may_fold and dev is None and len(training) <= _FEW_NOTES
+    by_folds = by_folds and sum(len(document.text) for document in training) <= _LITTLE_TEXT
     if dev is not None:
         held_out = annotated_only(labels.apply(dev, check=False), unannotated, "dev")
     elif len({document.text for document in training}) < 2:
         raise DiscoError("Training needs at least two different documents. Add some, or pass --dev.")
+    elif by_folds:
+        held_out = training
     else:
         training, held_out = hold_out(training, settings.text.dev_share, seed)
         log.info("No dev corpus was given, so %d of the documents are held out as one.", len(held_out))
 
+    if keeping and (kept := [label for label in keeping.labels if label not in known]):
+        log.info("The first model marks %s in these notes, so that the new one keeps it.", ", ".join(kept))
+        training, held_out = (with_old_labels(part, keeping, kept) for part in (training, held_out))
+    else:
+        kept = []
     layouts, dev_layouts = (_layouts(part, settings.text) for part in (training, held_out))
     sentences = [sentence for layout in layouts for sentence in layout.sentences()]
     if not any(sentence.mentions for sentence in sentences):
@@ -74,11 +98,10 @@ def prepare(
         most, longest = limits.max_segments, limits.max_segment_length
         log.info("An entity may have %d segments of up to %d tokens.", most, longest)
     log.info("%s", ceiling(layouts, settings))
-    _report_overlap(training, sentences, dev_layouts)
-    known = {entity.label for document in training for entity in document.entities}
-    if unseen := sorted({e.label for document in held_out for e in document.entities} - known):
+    _report_overlap(training, sentences, [] if by_folds else dev_layouts)
+    if unseen := sorted({e.label for document in held_out for e in document.entities} - {*known, *kept}):
         log.warning("These dev labels are not in training and will be missed: %s.", ", ".join(unseen))
-    return Data(settings, training, sentences, dev_layouts)
+    return Data(settings, training, sentences, dev_layouts, by_folds, kept)
 
 
 def _layouts(documents: Sequence[Document], settings: TextSettings) -> list[Layout]:

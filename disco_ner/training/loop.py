@@ -14,6 +14,17 @@ from disco_ner.training.learner import Learner
 from disco_ner.training.progress import Epoch, Progress
 
 
+def epoch(learner: Learner[torch.nn.Module], number: int, seed: int) -> float:
+    """Train for one epoch, unless it is number 0, and give its loss."""
+    rng = random.Random(f"{seed} {number}")  # seeded anew each epoch, so that a resumed run repeats it
+    torch.manual_seed(rng.getrandbits(63))
+    learner.network.train()
+    loss = learner.epoch(f"Epoch {number}", rng) if number and learner.examples else 0.0
+    if not math.isfinite(loss):
+        raise DiscoError(f"The loss stopped being a number in epoch {number}. Lower learning_rate.")
+    return loss
+
+
 def fit(
     learner: Learner[torch.nn.Module],
     score_on_dev: Callable[[], object],
@@ -32,12 +43,7 @@ def fit(
 
     while not progress.finished:
         number, began = progress.first + len(progress.epochs), time.perf_counter()
-        rng = random.Random(f"{seed} {number}")  # seeded anew each epoch, so that a resumed run repeats it
-        torch.manual_seed(rng.getrandbits(63))
-        network.train()
-        loss = learner.epoch(f"Epoch {number}", rng) if number else 0.0
-        if not math.isfinite(loss):
-            raise DiscoError(f"The loss stopped being a number in epoch {number}. Lower learning_rate.")
+        loss = epoch(learner, number, seed)
         with learner.final_weights():
             score, seconds = score_on_dev(), time.perf_counter() - began
             progress.epochs.append(Epoch(round(loss, 5), round(seconds, 2), score))

@@ -2,35 +2,31 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from disco_ner.core import DiscoError, Document, Sentence, log
+from disco_ner.core import DiscoError, Document, log
 from disco_ner.core.errors import CrowdedSentenceWarning
 from disco_ner.corpus.attributes import chosen_names, to_learn
 from disco_ner.corpus.labels import LabelChoice
-from disco_ner.corpus.subsets import Unannotated
-from disco_ner.models.base import Network, pick_device
-from disco_ner.models.baselines.crf import CRF
-from disco_ner.models.build import grown_network, new_network
+from disco_ner.corpus.subsets import Unannotated, hold_out
+from disco_ner.io.atomic import locked
+from disco_ner.models.devices import pick_device
 from disco_ner.recognizer import Recognizer
 from disco_ner.settings.choosing import for_fine_tuning, resolve
 from disco_ner.settings.presets import DEFAULT_PRESET
-from disco_ner.settings.training import AdamSettings
 from disco_ner.storage.folder import load_judge, load_model
-from disco_ner.training.adam import Adam
-from disco_ner.training.checkpoint import Checkpoint
-from disco_ner.training.crfsuite import CRFSuite
+from disco_ner.training import fine_tuning
+from disco_ner.training.checkpoint import is_of_first_release
 from disco_ner.training.data import prepare
-from disco_ner.training.lbfgs import LBFGS
-from disco_ner.training.learner import Learner
-from disco_ner.training.loop import fit
-from disco_ner.training.progress import Progress
+from disco_ner.training.run import Run
 from disco_ner.training.train_judge import train_judge
-from disco_ner.training.tuning import Tuner
+
+_JUDGED_SHARE = 0.2  # of notes that are cross-validated, those that pick the best epoch for attributes
 
 
 def train(
@@ -47,47 +43,61 @@ def train(
     checkpoint: str | Path | None = None,
     resume: bool = False,
     attributes: str | Sequence[str] | None = None,
+    keep_labels: bool = False,
 ) -> Recognizer:
     """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
 
-    With `init`, a model's folder or "starter", training starts from that model's weights and settings.
-    `settings` changes some of those, or of the preset's. With `checkpoint`, that file holds the run's state
-    after each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
+    With `init`, a model's folder or "starter", training starts from that model's weights and settings, on a
+    schedule that suits the amount of data. `keep_labels` keeps those of its labels that the documents lack.
+    `settings` changes some of its settings, or of the preset's. With `checkpoint`, that file holds the run's
+    state after each epoch, and `resume` goes on from it. Progress goes to the logger "disco_ner".
 
     The entities' categorical attributes are learnt too, and those of `init` are kept. `attributes` names the
     ones that the model should have, or is "none".
     """
     if init is not None and preset is not None:
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")
+    if keep_labels and init is None:
+        raise DiscoError("--keep-labels keeps those of the model that --init names. Name one.")
     parent, origin = (None, {}) if init is None else load_model(init)
     chosen = for_fine_tuning(parent.settings, settings) if parent else resolve(preset, settings)
-    where = pick_device(device)
+    where, given = pick_device(device), settings or {}
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
-    data = prepare(documents, dev, chosen, seed, LabelChoice.parse(labels), unannotated)
+    adapting = bool(parent) and not (resume and checkpoint and is_of_first_release(Path(checkpoint)))
+    choices = seed, LabelChoice.parse(labels), unannotated
+    may_fold = adapting and "dev_share" not in given
+    data = prepare(
+        documents, dev, chosen, *choices, may_fold=may_fold, keeping=parent if keep_labels else None
+    )
+    if adapting:
+        data = replace(data, settings=fine_tuning.scheduled(data.settings, len(data.sentences), given))
     judge, named = None if init is None else load_judge(init), chosen_names(attributes)
     inherited = [a.name for a in judge.attributes if named is None or a.name in named] if judge else []
-    to_judge = to_learn(data.documents, attributes, inherited)
-    with torch.random.fork_rng([where] if where.type == "cuda" else []), warnings.catch_warnings():
+    own = [replace(d, entities=[e for e in d.entities if e.label not in data.kept]) for d in data.documents]
+    to_judge = to_learn(own, attributes, inherited)
+    alone = locked(Path(checkpoint)) if checkpoint else nullcontext()
+    with alone, torch.random.fork_rng([where] if where.type == "cuda" else []), warnings.catch_warnings():
         warnings.simplefilter("ignore", CrowdedSentenceWarning)  # a half-trained model crowds any sentence
         torch.manual_seed(seed % 2**63)
-        build = partial(grown_network, parent) if parent else new_network
-        network = build(data.settings, data.sentences).to(where)
-        tuner, progress = Tuner(network, data.dev, parent), Progress.of(network.settings)
-        state = None
-        if checkpoint:
-            state = Checkpoint(Path(checkpoint), network.settings, seed, data.digest(network, parent), resume)
+        run = Run(data, where, seed, Path(checkpoint) if checkpoint else None, resume, given)
         try:
-            fit(_learner(network, data.sentences), lambda: tuner.tune()[1], progress, seed, state)
+            network, progress, kept = (
+                run.from_parent(parent, narrow=adapting) if parent else run.from_nothing()
+            )
         except torch.cuda.OutOfMemoryError:
             raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
-        network, kept = tuner.finish(fixed=settings or ())
-        log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * kept.strict.f1)
         if to_judge:
-            held_out = [layout.document for layout in data.dev]
-            judge = train_judge(to_judge, data.documents, held_out, parent=judge, keep=inherited, seed=seed)
+            dev_notes = [layout.document for layout in data.dev]
+            parts = (
+                hold_out(data.documents, _JUDGED_SHARE, seed)
+                if data.by_folds
+                else (data.documents, dev_notes)
+            )
+            judge = train_judge(to_judge, *parts, parent=judge, keep=inherited, seed=seed)
         elif judge:
             judge = judge.only(inherited)
+        run.report()
 
     if not kept.merging and not (kept.strict.tp and chosen.contiguous_only):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
@@ -101,16 +111,9 @@ def train(
         "documents": len(data.documents),
         "entities": sum(len(document.entities) for document in data.documents),
         "dev_documents": len(data.dev),
+        **({"cross_validated": data.by_folds, "f1_before": run.before.strict.f1} if run.before else {}),
         "dev_scores": {"strict": kept.strict.to_dict(), "discontinuous": kept.discontinuous.to_dict()},
         "best_epoch": progress.best,
         "epochs": progress.to_list(),
     }
     return Recognizer(network, history, judge and judge.to(where))
-
-
-def _learner(network: Network, sentences: Sequence[Sentence]) -> Learner[Network]:
-    if isinstance(settings := network.settings.optimizer, AdamSettings):
-        return Adam(network, sentences, settings, network.settings.schedule.epochs)
-    if isinstance(network, CRF):
-        return CRFSuite(network, sentences, settings)
-    return LBFGS(network, sentences, settings)

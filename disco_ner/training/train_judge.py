@@ -64,7 +64,7 @@ def train_judge(
     log.info("Learning the attributes.")
     if not known.any():
         log.warning("No dev entity has these attributes, so they are neither scored nor calibrated.")
-    fit(learner, score, Progress(epochs), seed)
+    fit(learner, score, Progress(epochs, first=0 if parent else 1), seed)
     for at, logits in enumerate(judge.logits(questions)):
         if known[:, at].sum() >= _ENOUGH_TO_CALIBRATE:
             judge.temperatures[at] = _temperature(logits, answers[:, at])

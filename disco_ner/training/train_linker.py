@@ -18,7 +18,7 @@ from disco_ner.linking.index import Index
 from disco_ner.linking.loading import Origin, load_terminology
 from disco_ner.linking.names import as_names
 from disco_ner.linking.terminology import mentions_in
-from disco_ner.models.base import pick_device
+from disco_ner.models.devices import pick_device
 from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.training.biosyn import BioSyn, Example
 from disco_ner.training.loop import fit

@@ -30,7 +30,7 @@ class Tuner:
 
     def __init__(self, network: Network, dev: Sequence[Layout], parent: Network | None = None) -> None:
         self._network, self._dev = network, dev
-        self._sentences = [sentence for layout in dev for sentence in layout.sentences()]
+        self.sentences = [sentence for layout in dev for sentence in layout.sentences()]
         self._threshold = network.settings.decoding.threshold
         self._inherited: Calibration | None = None
         if (count := sum(len(layout.document.entities) for layout in dev)) < _FEW_ENTITIES:
@@ -41,33 +41,45 @@ class Tuner:
                 if self._threshold is None:
                     self._threshold = parent.settings.decoding.threshold
 
-    def tune(self, **changes: float | None) -> tuple[Network, DevCounts]:
-        """The model with the calibration and threshold that suit its current weights, and its score."""
+    def tune(
+        self, proposed: Sequence[Sequence[Mention]] | None = None, **changes: float | None
+    ) -> tuple[Network, DevCounts]:
+        """The model with the calibration and threshold that suit its current weights, and its score.
+
+        `proposed` stands in for what it makes of dev, where it has been trained on dev.
+        """
         settings = flat.changed(self._network.settings, threshold=self._threshold, **changes)
-        proposed, calibration = self._network.tuned(settings).propose(self._sentences), None
+        proposed, calibration = proposed or self._network.tuned(settings).propose(self.sentences), None
         mentions = [mention for found in proposed for mention in found]
-        right = [m in s.mentions for s, found in zip(self._sentences, proposed, strict=True) for m in found]
+        right = [m in s.mentions for s, found in zip(self.sentences, proposed, strict=True) for m in found]
         if mentions and mentions[0].evidence:
             calibration = self._inherited or Calibration.fit(mentions, right)
             mentions = calibration.score(mentions)
         if self._threshold is None and decided_by_score(settings):
-            settings = flat.changed(settings, threshold=_best_threshold(self._sentences, mentions, right))
+            settings = flat.changed(settings, threshold=_best_threshold(self.sentences, mentions, right))
 
         model = self._network.tuned(settings, calibration)
-        documents = list(zip(self._dev, annotated(self._dev, model.choose(proposed)), strict=True))
-        counts = (
-            sum((rule(gold.document.entities, found.entities) for gold, found in documents), Counts())
-            for rule in (matching.strict, matching.discontinuous)
-        )
-        return model, DevCounts(*counts)
+        return model, self.count(model.choose(proposed))
+
+    def count(self, found: Sequence[Sequence[Mention]], without: Collection[str] = ()) -> DevCounts:
+        """The score of these mentions of dev's sentences, in all labels but some."""
+        pairs = [
+            [
+                [entity for entity in side.entities if entity.label not in without]
+                for side in (gold.document, guess)
+            ]
+            for gold, guess in zip(self._dev, annotated(self._dev, found), strict=True)
+        ]
+        rules = matching.strict, matching.discontinuous
+        return DevCounts(*(sum((rule(*pair) for pair in pairs), Counts()) for rule in rules))
 
     def finish(self, fixed: Collection[str]) -> tuple[Network, DevCounts]:
         """As `tune`, and also choose `span_bound` or `segment_threshold`, unless its name is in `fixed`."""
         if self._network.settings.screened_by_bound and "span_bound" not in fixed:
-            return self.tune(span_bound=self._harmless_bound())
+            return self.tune(None, span_bound=self._harmless_bound())
         if "segment_threshold" in fixed or self._inherited or not decided_by_score(self._network.settings):
             return self.tune()
-        tried = {value: self.tune(segment_threshold=value) for value in _SEGMENT_THRESHOLDS}
+        tried = {value: self.tune(None, segment_threshold=value) for value in _SEGMENT_THRESHOLDS}
         model, counts = tried[best := max(tried, key=lambda value: tried[value][1].merit)]
         log.info(
             "Thresholds from dev: %s for segments, %s for entities.", best, model.settings.decoding.threshold
@@ -79,7 +91,7 @@ class Tuner:
 
         def proposed(bound: float | None) -> list[list[Mention]]:
             settings = flat.changed(self._network.settings, span_bound=bound)
-            return self._network.tuned(settings).propose(self._sentences)
+            return self._network.tuned(settings).propose(self.sentences)
 
         exact = proposed(None)
         if sum(map(len, exact)) < _ENOUGH_TO_TELL:

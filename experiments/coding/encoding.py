@@ -16,9 +16,9 @@ from disco_ner.linking.shorthand import is_abbreviation, key_of, spelt_out
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
 WIDTH, STEPS = 128, 4000
-_WORDS, _PIECES = 22_000, 36_000
+_WORDS, _PIECES = 9_000, 45_000
 _RUNS, _RUN = 48, 12  # a batch is so many runs of neighbouring concepts, which are hard to tell apart
-_RATE, _SHARPNESS, _WORD_DROPOUT, _DROPOUT = 0.02, 16, 0.15, 0.1
+_RATE, _SHARPNESS, _WORD_DROPOUT, _DROPOUT = 0.02, 14, 0.3, 0.15
 
 Group = tuple[Sequence[str], Sequence[str], str]
 """Names to ask with, names to answer with, and a key that groups share if they are no rivals."""

@@ -1,6 +1,7 @@
 """Training the ranker, on names that are held out of both the encoder and the terminology."""
 
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from zlib import crc32
@@ -8,7 +9,7 @@ from zlib import crc32
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
 from disco_ner.linking.encoder import Floats
 from disco_ner.linking.names import clean
@@ -20,6 +21,8 @@ from disco_ner.linking.terminology import NO_CODE, Concept, Terminology
 _HELD_OUT, _HIDDEN, _STEPS, _BATCH = 0.15, 48, 3000, 128
 _SMALL_SIZES, _ASKED_OF_EACH = (3, 6, 15, 40, 150, 600) * 25, 30
 _MODIFIERS = ("mild", "severe", "left", "right", "some", "recurrent", "his", "the", "chronic", "bilateral")
+_SUFFIXES = ("", "ing", "ed", "al", "ic", "ia", "y", "ous", "ion", "ity", "ness", "ar", "a", "um")
+_SUFFIX = re.compile(f"(?:{'|'.join(_SUFFIXES)}|e|is|us)$")
 
 Question = tuple[str, str]
 """A mention, and its concept's id, which the terminology may lack."""
@@ -73,14 +76,16 @@ def examples(terminology: Terminology, questions: Sequence[Question]) -> Example
 
 
 def general_examples(whole: Terminology, questions: Sequence[Question], count: int) -> Iterator[Examples]:
-    """Questions to a terminology that lacks a fifth of its concepts, and to small parts of it.
+    """Questions to a terminology that lacks a tenth of its concepts, and to small parts of it.
 
     Real mentions are often a listed name, a little changed, so half of the questions are made that way.
     """
     rng, concepts = random.Random(1), list(whole.concepts.items())
-    varied = [(_varied(rng.choice(c.names), rng), id) for id, c in rng.choices(concepts, k=count // 2)]
+    varied = [
+        (_varied(_varied(rng.choice(c.names), rng), rng), id) for id, c in rng.choices(concepts, k=count // 2)
+    ]
     asked = [*rng.sample(questions, min(count // 2, len(questions))), *varied]
-    kept = dict(rng.sample(concepts, len(concepts) * 8 // 10))
+    kept = dict(rng.sample(concepts, len(concepts) * 9 // 10))
     # The parent of a concept that is missing is as right as can be.
     yield examples(
         Terminology(kept),
@@ -97,16 +102,26 @@ def _varied(name: str, rng: random.Random) -> str:
     words = clean(name).split() or [name]
     at = rng.randrange(len(words))
     word, cut = words[at], rng.randrange(len(words[at]))
-    match rng.randrange(4):
+    match rng.randrange(7):
         case 0:
             words[at] = word[:cut] + rng.choice(("", word[cut] * 2)) + word[cut + 1 :] or word
         case 1:
             words[-1] = words[-1][:-1] if words[-1].endswith("s") else f"{words[-1]}s"
         case 2:
             words = [words[-1], rng.choice(("of", "in", "of the")), *words[:-1]]
-        case _:
+        case 3:
             words.insert(0, rng.choice(_MODIFIERS))
+        case 4 | 5 if len(word) > 5:
+            words[at] = _SUFFIX.sub("", word) + rng.choice(_SUFFIXES)
     return " ".join(words)
+
+
+def _loss(logits: Tensor, right: Tensor) -> Tensor:
+    """The negative log-likelihood of the right family, or of none, and of the right concept within it."""
+    family, concept = (logits.masked_fill(right != 1, -1e4).logsumexp(1)).unbind(1)
+    total = nn.functional.softplus(logits[..., 0].masked_fill(right[..., 0] < 0, -1e4).logsumexp(1))
+    has_family, has_concept = (right == 1).any(1).unbind(1)
+    return (total - family * has_family + (family - concept) * has_concept / 2).mean()
 
 
 def train(parts: Sequence[Examples]) -> Mapping[str, NDArray[np.float32]]:
@@ -114,15 +129,13 @@ def train(parts: Sequence[Examples]) -> Mapping[str, NDArray[np.float32]]:
     real = found[targets[..., 0] >= 0]
     mean, spread = real.mean(0), real.std(0) + 1e-3
     torch.manual_seed(1)
-    hidden, output = nn.Linear(found.shape[2], _HIDDEN), nn.Linear(_HIDDEN, 2)
+    hidden, output = nn.Linear(found.shape[2], _HIDDEN), nn.Linear(_HIDDEN, 1)
     optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], 0.01, weight_decay=0.05)
     for step in range(_STEPS):
         batch = torch.randint(len(found), (_BATCH,))
         logits, right = output(hidden((found[batch] - mean) / spread).relu()), targets[batch]
         optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(
-            logits, right.clamp(0), (right >= 0).float()
-        ).backward()
+        _loss(logits, right).backward()
         optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / _STEPS)
         optimizer.step()
     first = hidden.weight.T / spread[:, None]

@@ -22,7 +22,7 @@ from disco_ner.evaluation.concepts import concept_scores
 from disco_ner.evaluation.lenient import KINDS, kinds_of, lenient_scores
 from disco_ner.io.finding import sources_in
 from disco_ner.linking.loading import load_terminology
-from disco_ner.models.base import pick_device
+from disco_ner.models.devices import pick_device
 from disco_ner.settings.choosing import overrides_from, resolve, usable
 from disco_ner.training.train_linker import ENCODER
 from experiments.fuzzybio import tables, units

@@ -108,7 +108,7 @@ def test_resuming_needs_the_same_run(failing, cli, corpus, model, tmp_path):
     failing(KeyboardInterrupt(), 1000)
     cli(*command)
     assert "Pass --resume" in cli(*command).err
-    assert "another model, threshold" in cli(*command, "--resume", "--threshold", 0.9).err
+    assert "another threshold" in cli(*command, "--resume", "--threshold", 0.9).err
     corpus.write_text(corpus.read_text().replace("0-note-002", "other"))
     assert "Note 2 of the input" in cli(*command, "--resume").err
     assert (tmp_path / "out.jsonl.journal").exists()

@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 import sys
@@ -76,3 +77,20 @@ def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(DiscoError, match=r"pip install .*\[transformers\]"):
         new_network(resolve("accurate"), TRAINING)
+
+
+def test_a_cased_encoder_with_only_a_bin_file_and_a_vocabulary(encoder, tmp_path, monkeypatch):
+    import transformers
+
+    from disco_ner.encoders.transformer import TransformerEncoder
+    from disco_ner.settings.encoders import TransformerSettings
+
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    model = transformers.AutoModel.from_pretrained(encoder)
+    model.config.save_pretrained(tmp_path)
+    torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nall\nALL\na\n")
+    start = TransformerEncoder.start(settings := TransformerSettings(transformer=str(tmp_path)))
+    inputs = TransformerEncoder(settings, start.tables).collate([Sentence(("all", "ALL"))])
+    assert inputs["ids"].tolist() == [[2, 5, 6, 3]]
+    assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"

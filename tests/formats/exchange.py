@@ -40,3 +40,31 @@ def label_studio(*arrows, name="fragment"):
     ]
     result += [{"type": "relation", "from_id": a, "to_id": b, "labels": [name]} for a, b in arrows]
     return json.dumps([{"id": 7, "data": {"text": TEXT}, "annotations": [{"result": result}]}], indent=1)
+
+
+ANAFORA = """<?xml version="1.0" encoding="UTF-8"?>
+<data><info><progress>completed</progress></info><schema path="./" protocol="file">umls.xml</schema>
+<annotations><entity><id>1@e@n@gold</id><span>0,3;13,17</span><type>Sign_symptom</type>
+<parentsType>UMLSEntities</parentsType>
+<properties><associatedCode>C1</associatedCode><negation_indicator>2@e@n@gold</negation_indicator>
+<Polarity>NEG</Polarity><course/></properties></entity></annotations></data>"""
+WEBANNO = """#FORMAT=WebAnno TSV 3.3
+#T_SP=webanno.custom.Finding|label|Polarity|identifier
+#T_RL=webanno.custom.Link|label|BT_webanno.custom.Finding
+
+#Text=hip and knee pain
+1-1\t0-3\thip\tSign\\_symptom\tNEG\tC1\t_\t_\t
+1-2\t4-7\tand\t_\t_\t_\t_\t_\t
+1-3\t8-12\tknee\t_\t_\t_\t_\t_\t
+1-4\t13-17\tpain\tSign\\_symptom\t*\t*\tfragment\t1-1\t
+"""
+DOCCANO = json.dumps(
+    {
+        "text": "hip and knee pain",
+        "entities": [
+            {"id": 7, "label": "Sign_symptom", "start_offset": 0, "end_offset": 3},
+            {"id": 8, "label": "Sign_symptom", "start_offset": 13, "end_offset": 17},
+        ],
+        "relations": [{"id": 1, "from_id": 7, "to_id": 8, "type": "fragment"}],
+    }
+)

@@ -11,9 +11,13 @@ TABLE = """CREATE TABLE note_nlp (
     lexical_variant varchar NOT NULL CHECK (length(lexical_variant) <= 250),
     note_nlp_concept_id integer, note_nlp_source_concept_id integer,
     nlp_system varchar CHECK (length(nlp_system) <= 250), nlp_date date NOT NULL, nlp_datetime timestamp,
-    term_exists varchar CHECK (length(term_exists) = 1), term_temporal varchar CHECK (length(term_temporal) <= 50),
+    term_exists varchar CHECK (length(term_exists) = 1),
+    term_temporal varchar CHECK (length(term_temporal) <= 50),
     term_modifiers varchar CHECK (length(term_modifiers) <= 2000))"""
-HEADER = "concept_id concept_name domain_id vocabulary_id concept_class_id standard_concept concept_code invalid_reason"
+HEADER = (
+    "concept_id concept_name domain_id vocabulary_id concept_class_id standard_concept concept_code "
+    "invalid_reason"
+)
 ATHENA = {
     "CONCEPT.csv": HEADER.replace(" ", "\t")
     + "\n11\tEssential (primary) hypertension\tCondition\tICD10CM\t3-char billing code\t\tI10\t"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from disco_ner import DiscoError, Document, Entity, Linker, read, write
 from disco_ner.encoders.vectors import load_vectors
-from tests.formats.exchange import BIGBIO, BIOC, label_studio
+from tests.formats.exchange import ANAFORA, BIGBIO, BIOC, DOCCANO, WEBANNO, label_studio
 from tests.samples import DATA, document, keys, workbook, zipped
 
 _WRITTEN = {
@@ -105,10 +105,17 @@ def _samples(folder):
             '<Mention id="M1" section="S1" type="D" start="0,4" len="3,4" str="hip pain"/></Mentions></Label>'
         },
         {"a.xlsx": workbook({"notes": [["id", "text"], [1, "rash"]]})},
+        {"n": "hip and knee pain", "n.Schema.gold.completed.xml": ANAFORA},
+        {"a.tsv": WEBANNO},
+        {"a.jsonl": DOCCANO},
         {"a.zip": zipped({"a.txt": "rash", "a.ann": "T1\tD 0 4\trash\n"})},
     ]
     terminologies = [
         {"a.tsv": "id\tname\tparent\n1\thip pain|coxalgia\t2\n2\tpain\t\n"},
+        *(
+            {f.name: f.read_bytes() for f in one.iterdir()}
+            for one in sorted(DATA.glob("terminologies/[io]*/input"))
+        ),
         {"a.obo": '[Term]\nid: A:1\nname: rash\nsynonym: "exanthem" EXACT []\nis_a: A:2 ! skin\n'},
         {
             "MRCONSO.RRF": "C1|ENG|P|L1|PF|S1|Y|A1||||MSH|PT|D1|rash|0|N||\n",

@@ -145,7 +145,10 @@ def test_another_encoding_is_reported_and_can_be_named(files, logged):
         ({"a.jsonl": '{"note": "secret"}'}, 'a.jsonl:1: the field "text"'),
         ({"a.jsonl": '{"text": "secret", "entities": [{"label": "D", "fragments": [0, 2]}]}'}, "a.jsonl:1"),
         ({"a.jsonl": '{"text": "secret", "entities": [{"label": "D", "fragments": [[0, 9]]}]}'}, "a.jsonl:1"),
-        ({"a.jsonl": RECORD.encode() * 1000 + b'{"text": "secret \xe9"}'}, "--encoding"),
+        (
+            {"a.jsonl": '{"text": "é"}\n'.encode() + RECORD.encode() * 1000 + b'{"text": "secret \xe9"}'},
+            "--encoding",
+        ),
         ({"a.txt": "secret", "a.ann": "T1\tD 0 2\tse\nT1\tD 0 3\tsec"}, "a.ann:2"),
         ({"a.txt": "secret", "a.ann": "T1\tD 0 2;4\tsecret"}, "a.ann:1"),
         ({"a.txt": "secret", "a.ann": "T1\tD 0 2 4 6\tse et"}, "a.ann:1"),

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from disco_ner import DiscoError, Document, Entity, Linker, read, write
+from disco_ner.linking.encoder import encoder
 from disco_ner.linking.shipped import table
 from tests.samples import DATA, marked_up
 
@@ -93,7 +94,7 @@ def test_a_users_wordings_override_ours(files):
     [
         (
             "codes.txt",
-            "I10     Essential (primary) hypertension\nS72009A Fracture of neck of femur, initial encounter\n",
+            "I10     Essential hypertension\nS72009A Fracture of neck of femur, initial encounter\n",
             "I10 S72.009",
         ),
         ("own.tsv", "I10\tEssential hypertension\nS72009\tFracture of neck of femur\n", "I10 S72009"),
@@ -106,7 +107,8 @@ def test_our_wordings_serve_any_file_of_icd_10_cm_and_no_other(files, name, cont
 
 
 def test_a_narrower_concept_gives_way_to_its_parent(files):
-    terms = "id,name,parent\n1,Knee joint sprain,\n2,Left knee sprain,1\n3,Neonatal jaundice,\n4,Gout with tophus,\n"
+    terms = "id,name,parent\n1,Knee joint sprain,\n2,Left knee sprain,1\n"
+    terms += "3,Neonatal jaundice,\n4,Gout with tophus,\n"
     linker = Linker.from_terminology(files({"a.csv": terms}), threshold=0.5)
     assert [code(linker, m) for m in ("knee sprain", "sprain of left knee", "jaundice", "gout")] == [
         "1",
@@ -125,7 +127,7 @@ def test_a_branch(icd, files):
 
 def test_hpo_keeps_the_abnormalities():
     hpo = Linker.from_terminology("hpo")
-    assert [code(hpo, m) for m in ("Right", "can't catch my breath", "fits")][:2] == [None, "HP:0002094"]
+    assert [code(hpo, m) for m in ("Right", "can't catch my breath")] == [None, "HP:0002094"]
 
 
 def test_a_path_wins_over_a_ready_name(files, monkeypatch):
@@ -149,11 +151,9 @@ def test_an_index_is_cached_until_its_file_changes_or_it_is_damaged(files, logge
     assert built() == ("2", True)
 
 
-def test_a_stored_linker_outlives_the_encoder_that_indexed_it(tmp_path):
+def test_a_stored_linker_outlives_the_encoder_that_indexed_it(tmp_path, monkeypatch):
     shutil.unpack_archive(DATA / "format-2/linker.zip", tmp_path)
-    names = json.loads((tmp_path / "names.json").read_bytes())
-    names["search"]["checksum"] += 1
-    (tmp_path / "names.json").write_text(json.dumps(names))
+    monkeypatch.setattr(encoder(), "checksum", 0)
     assert code(Linker.from_pretrained(tmp_path), "hip pains") == "M25.559"
 
 

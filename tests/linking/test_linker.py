@@ -2,6 +2,7 @@ import json
 import math
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -46,7 +47,7 @@ def coded(*mentions):
 
 def test_scores_ranks_types_and_the_threshold(terms):
     linker = Linker.from_terminology(terms)
-    assert linker.link("COXÁLGIA!") == [{"id": "1", "name": "Hip pain", "score": 1.0}]
+    assert linker.link("COXÁLGIA!") == [{"id": "1", "name": "Hip pain", "score": 1.0, "probability": ANY}]
     assert ids(linker.link("pain in hipp")) == ["1"]
     assert linker.link("zebra") == linker.link("?") == linker.link("") == []
     top = linker.with_options(top_k=3, threshold=0).link("hip pain")
@@ -69,7 +70,7 @@ def test_a_corpus_settles_an_ambiguous_name_and_its_words_are_never_shown(terms)
     ]
     linker = Linker.from_terminology(terms, corpus)
     assert ids(linker.link("cold")) == ["7"]
-    assert linker.link("secret") == [{"id": "9", "score": 1.0}]
+    assert linker.link("secret") == [{"id": "9", "score": 1.0, "probability": ANY}]
 
 
 @given(
@@ -177,8 +178,8 @@ def test_concepts_that_come_to_one_make_a_name_and_an_example(codes, terms, file
 def test_a_folded_concept_does_not_lend_its_title(terms, files):
     linker = Linker.from_terminology(terms, mapping=files({"m.csv": "1,M25\n2,M25\n7,6"}) / "m.csv")
     assert [linker.link(text) for text in ("knee pain", "chill")] == [
-        [{"id": "M25", "score": 1}],
-        [{"id": "6", "name": "Cold", "score": 1}],
+        [{"id": "M25", "score": 1, "probability": ANY}],
+        [{"id": "6", "name": "Cold", "score": 1, "probability": ANY}],
     ]
 
 

@@ -50,7 +50,7 @@ def test_a_table_as_users_save_it(files, name, content):
         ("hip pain,1\n", "a.csv:1: the id is empty or holds a space"),
         ("key,wording\n1,pain\n", "a.csv:1: cannot tell which column"),
         ('id,name\n1,"pain\n2,rash\n', "a.csv:2: a quotation mark"),
-        ('id,name\n1,"pain\n2,rash"\n', "a.csv:2: a cell runs over"),
+        ('id,name\n1,"pain\nrash"\n', "a.csv:2: a cell runs over"),
         ("id,name\n3.87701E+15,pain\n", "a.csv:2: a spreadsheet has rounded"),
     ],
 )

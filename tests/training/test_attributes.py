@@ -9,7 +9,7 @@ from disco_ner import DiscoError, Document, Entity, Qualifier, Recognizer, evalu
 from tests.samples import TINY, marked_up
 
 SIGNS = ("cough", "fever", "rash", "nausea", "headache", "wheeze", "itching", "vertigo")
-QUICK = {"settings": {**TINY, "epochs": 6}, "device": "cpu"}
+QUICK = {"settings": {**TINY, "epochs": 15}, "device": "cpu"}
 
 
 def corpus(count, name="negation", values=("no", "yes"), seed=0, **constant):
@@ -90,7 +90,7 @@ def test_a_model_of_share_2014_writes_its_slots_back(cli, tmp_path):
         "--to",
         "share-single",
     )
-    (pipes,) = (tmp_path / "out").glob("*pipe*")
+    (pipes,) = (tmp_path / "out").glob("pipe/*")
     assert [line.split("|")[3] for line in pipes.read_text().splitlines()] == ["yes", "no"]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from disco_ner.core import DiscoError, Document, Entity
 from disco_ner.formats.corpora import parquet
 from disco_ner.formats.corpora.offsets import Annotation
-from disco_ner.formats.corpora.passages import Passage, joined
+from disco_ner.formats.corpora.passages import Passage, concepts_in, joined
 from disco_ner.io import records
 from disco_ner.io.notices import Notices
 from disco_ner.io.records import Shape, shaped
@@ -74,12 +74,17 @@ def _document(record: _Record, fallback_id: str, place: str, notices: Notices) -
     ]
     annotations = [
         Annotation(
-            place, Entity(e.type, e.offsets, concepts=list(map(_concept, e.normalized))), " ".join(e.text)
+            place,
+            Entity(e.type, e.offsets, concepts=[c for one in e.normalized for c in _concepts(one)]),
+            " ".join(e.text),
         )
         for e in record.entities
     ]
     return joined(record.document_id or record.id or fallback_id, passages, annotations, place, notices, {})
 
 
-def _concept(concept: _Concept) -> dict[str, str]:
-    return {"id": concept.db_id} | ({"database": concept.db_name} if concept.db_name else {})
+def _concepts(given: _Concept) -> list[dict[str, str]]:
+    return [
+        concept | ({"database": given.db_name} if given.db_name else {})
+        for concept in concepts_in(given.db_id)
+    ]

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from pydantic import AliasChoices, Field
+
 from disco_ner.core import DiscoError, Document, Entity
 from disco_ner.formats.corpora.offsets import Annotation
-from disco_ner.formats.corpora.passages import Passage, joined
+from disco_ner.formats.corpora.passages import Passage, concepts_in, joined
 from disco_ner.io import records, xml
 from disco_ner.io.notices import Notices
 from disco_ner.io.records import Shape, shaped
@@ -43,14 +45,14 @@ class _Part(Shape):
 
 
 class _Collection(Shape):
-    documents: list[Any]
+    documents: list[Any] = Field(validation_alias=AliasChoices("documents", "PubTator3"))
 
 
 def recognises(source: Source) -> bool:
     if source.suffix in ("", ".xml", ".bioc") and re.search(r"<collection[\s>]", source.head()):
         return True
     keys = records.first_keys(source)
-    return bool(keys & {"documents", "passages"}) and not keys & {"text", "entities"}
+    return bool(keys & {"documents", "passages", "PubTator3"}) and not keys & {"text", "entities"}
 
 
 def uses(source: Source) -> bool:
@@ -121,7 +123,7 @@ def _entity(annotation: _Annotation, place: str) -> Entity:
         label,
         [(location.offset, location.offset + location.length) for location in annotation.locations],
         score=float(infons.pop("score")) if _SCORE.fullmatch(str(infons.get("score"))) else None,
-        concepts=[{"id": id} for id in ids.split("|") if id not in ("", "-", "-1")],
+        concepts=concepts_in(ids),
         attributes=infons,
         attribute_probabilities=chances,
     )

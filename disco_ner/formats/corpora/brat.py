@@ -11,6 +11,7 @@ from typing import Any
 from disco_ner.core import DiscoError, Document, Entity, id_of, quote
 from disco_ner.formats.corpora.folder import create, note_lost_fields
 from disco_ner.formats.corpora.offsets import Annotation, document_from
+from disco_ner.formats.corpora.schema import Schema
 from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source
 
@@ -22,6 +23,7 @@ _ATTRIBUTE = re.compile(r"[AM]\d\S*\s+(\S+)\s+(\S+)(?:\s+(.*))?")
 _CONCEPT = re.compile(r"N\d\S*\s+\S+\s+(\S+)\s+(\S+)(?:\s+(.*))?")
 _UNREAD = re.compile(r"(?:R\d\S*|\*|#\S*)(?:\s.*)?")
 _ONE_LINE = re.compile(r"\S(?:[^\r\n\f\v\x1c-\x1e\x85\u2028\u2029]*\S)?")
+CONFIGURATION = "annotation.conf"
 _NO_DATABASE = "Concept:"  # brat wants DATABASE:ID, so a bare id is written behind this
 
 
@@ -109,11 +111,27 @@ def _annotations(source: Source, notices: Notices) -> dict[str, Annotation]:
 
 
 def write(documents: Iterable[Document], folder: Path, notices: Notices) -> None:
+    schema = Schema()
     for document in documents:
-        note_lost_fields(document, notices, concept_fields=["name"])
-        create(folder, f"{document.id}.txt", document.text, document)
-        if document.annotated:
-            create(folder, f"{document.id}.ann", "".join(lines(document, notices)), document)
+        with notices.one_document(document.id):
+            note_lost_fields(document, notices, concept_fields=["name"])
+            marks = {f"{document.id}.ann": "".join(lines(document, notices))} if document.annotated else {}
+            create(folder, document, {f"{document.id}.txt": document.text} | marks)
+            schema.add(document)
+    if schema.labels:
+        (folder / CONFIGURATION).write_bytes(_configuration(schema).encode(errors="replace"))
+
+
+def _configuration(schema: Schema) -> str:
+    """Without it brat offers no label, and flags entities that share words as errors."""
+    attributes = [
+        f"{name}\tArg:<ENTITY>" + f", Value:{'|'.join(filter(_is_word, values))}" * any(map(_is_word, values))
+        for name, values in schema.attributes.items()
+        if _is_word(name)
+    ]
+    overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
+    sections = {"entities": [*schema.labels], "relations": [overlap], "events": [], "attributes": attributes}
+    return "\n".join("\n".join([f"[{name}]", *entries, ""]) for name, entries in sections.items())
 
 
 def lines(document: Document, notices: Notices) -> Iterator[str]:

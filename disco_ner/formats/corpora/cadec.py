@@ -50,23 +50,28 @@ class Release:
     def write(self, documents: Iterable[Document], folder: Path, notices: Notices) -> None:
         named = self.concepts == "sct"
         for document in documents:
-            note_lost_fields(document, notices, concept_fields=["name"] * named)
-            id = re.sub(r"[/\\]", "_", document.id)
-            notices.add("ids with /, written with _", document.id, id != document.id)
-            create(folder, f"text/{id}.txt", document.text, document)
-            if not document.annotated:
-                continue
-            bare = replace(document, entities=[replace(e, concepts=()) for e in document.entities])
-            create(folder, f"original/{id}.ann", "".join(brat.lines(bare, notices)), document)
-            lines = []
-            for number, entity in enumerate(document.entities, 1):
-                held = [c for c in entity.chosen_concepts if re.fullmatch(_ID, id_of(c))]
-                notices.add(
-                    "concepts whose id has a space, |, + or /", id, len(entity.chosen_concepts) - len(held)
+            with notices.one_document(document.id):
+                note_lost_fields(document, notices, concept_fields=["name"] * named)
+                id = re.sub(r"[/\\]", "_", document.id)
+                notices.add("ids with /, written with _", document.id, id != document.id)
+                bare = replace(document, entities=[replace(e, concepts=()) for e in document.entities])
+                marks = {f"original/{id}.ann": "".join(brat.lines(bare, notices))}
+                lines = []
+                for number, entity in enumerate(document.entities, 1):
+                    held = [c for c in entity.chosen_concepts if re.fullmatch(_ID, id_of(c))]
+                    notices.add(
+                        "concepts whose id has a space, |, + or /",
+                        id,
+                        len(entity.chosen_concepts) - len(held),
+                    )
+                    field = " + ".join(_spelt(concept, named) for concept in held) or _NO_CONCEPT
+                    lines.append(f"TT{number}\t{field} {brat.located(document.text, entity)}\n")
+                marks[f"{self.concepts}/{id}.ann"] = "".join(lines)
+                create(
+                    folder,
+                    document,
+                    {f"text/{id}.txt": document.text} | (marks if document.annotated else {}),
                 )
-                field = " + ".join(_spelt(concept, named) for concept in held) or _NO_CONCEPT
-                lines.append(f"TT{number}\t{field} {brat.located(document.text, entity)}\n")
-            create(folder, f"{self.concepts}/{id}.ann", "".join(lines), document)
 
 
 SNOMED, MEDDRA = Release("sct"), Release("meddra")

@@ -120,22 +120,30 @@ def write(
 ) -> None:
     tagging = scheme_named(scheme)
     for document in documents:
-        note_lost_fields(document, notices, held=[TOKENIZED])
-        notices.add("documents with no annotations, tagged O throughout", document.id, not document.annotated)
-        for entity in document.entities:
+        with notices.one_document(document.id):
+            note_lost_fields(document, notices, held=[TOKENIZED])
             notices.add(
-                "entities' concepts or attributes", document.id, bool(entity.concepts or entity.attributes)
+                "documents with no annotations, tagged O throughout", document.id, not document.annotated
             )
-            if entity.label.split() != [entity.label]:
-                raise DiscoError(
-                    f"A tag cannot hold the white space in {entity.label!r}. Rename it with --labels OLD=NEW."
+            for entity in document.entities:
+                notices.add(
+                    "entities' concepts or attributes",
+                    document.id,
+                    bool(entity.concepts or entity.attributes),
                 )
-        layout = Layout(document, sys.maxsize, verbatim=True)  # scoring finds the tokens in the text again
-        lines, found = [f"{_NEW_DOCUMENT}\t{OUTSIDE}", ""], []
-        for sentence in layout.sentences():
-            tags = tags_of(sentence, tagging)
-            lines += [*map("\t".join, zip(sentence.words, tags, strict=True)), ""]
-            found.append(mentions_of(tags))
-        changed = {e.key for e in document.entities} - {e.key for e in layout.annotate(found).entities}
-        notices.add("entities that the tags do not give back exactly", document.id, len(changed))
-        stream.write("".join(line + "\n" for line in lines).encode(errors="replace"))
+                if entity.label.split() != [entity.label]:
+                    raise DiscoError(
+                        f"A tag cannot hold the white space in {entity.label!r}. Rename it with "
+                        "--labels OLD=NEW."
+                    )
+            layout = Layout(
+                document, sys.maxsize, verbatim=True
+            )  # scoring finds the tokens in the text again
+            lines, found = [f"{_NEW_DOCUMENT}\t{OUTSIDE}", ""], []
+            for sentence in layout.sentences():
+                tags = tags_of(sentence, tagging)
+                lines += [*map("\t".join, zip(sentence.words, tags, strict=True)), ""]
+                found.append(mentions_of(tags))
+            changed = {e.key for e in document.entities} - {e.key for e in layout.annotate(found).entities}
+            notices.add("entities that the tags do not give back exactly", document.id, len(changed))
+            stream.write("".join(line + "\n" for line in lines).encode(errors="replace"))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from disco_ner.core import DiscoError, Document, Entity, id_of
+from disco_ner.formats.corpora import span_tools
 from disco_ner.formats.corpora.offsets import Annotation, document_from
 from disco_ner.io.notices import Notices
 from disco_ner.io.records import LINE_SUFFIXES, SUFFIXES, parsed
@@ -26,11 +27,12 @@ def uses(source: Source) -> bool:
 
 def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     for source in sources:
+        doccano = span_tools.is_doccanos(source.head())
         for place, line in source.lines(notices):
             with notices.one_document(place):
-                yield document_of(
-                    parsed(line, place), f"{source.id}:{place.rpartition(':')[2]}", place, notices
-                )
+                if isinstance(record := parsed(line, place), dict):
+                    span_tools.adopt(record, place, notices, doccano=doccano)
+                yield document_of(record, f"{source.id}:{place.rpartition(':')[2]}", place, notices)
 
 
 def document_of(record: Any, fallback_id: str, place: str, notices: Notices) -> Document:

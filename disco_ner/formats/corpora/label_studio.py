@@ -2,23 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from disco_ner.core import DiscoError, Document, Entity
+from disco_ner.formats.corpora.chains import chains, joins_fragments
 from disco_ner.formats.corpora.offsets import Annotation, document_from
 from disco_ner.formats.notes.columns import Columns
 from disco_ner.io import records
 from disco_ner.io.notices import Notices
 from disco_ner.io.records import Shape, shaped
 from disco_ner.io.sources import Source
-from disco_ner.io.tables import Row, plain
+from disco_ner.io.tables import Row
 
-_USUAL_RELATIONS = ("fragment", "continues", "discontinuous", "sameentity")
+ATTRIBUTE, CONCEPT, TRUE = "attribute_", "concept", "true"
+"""In our configuration: how an attribute's control begins, the control of codes, and a flag's value."""
+
 _UNNAMED, _NONE = "unnamed", "none"
 _ADDRESS = re.compile(r"(/data/|(https?|s3|gs|azure-blob)://)\S+")
-_MOST_STEPS = 100_000  # in following one task's chains, whose number can double with each region
 
 
 class _Span(Shape):
@@ -26,12 +28,22 @@ class _Span(Shape):
     end: int
     text: str | None = None
     labels: list[str]
+    attributes: dict[str, Any] = {}  # noqa: RUF012
+    concepts: Sequence[str] = ()
+
+
+class _Answer(Shape):
+    """A choice, or typed text, for one region."""
+
+    choices: Sequence[str] = ()
+    text: Sequence[str] | str = ()
 
 
 class _Result(Shape):
     type: str
     id: str = ""
     value: Any = None
+    from_name: str = ""
     to_name: str = ""
     from_id: str = ""
     to_id: str = ""
@@ -77,7 +89,7 @@ class Reader:
 
     def _document(self, task: _Task, fallback_id: str, place: str, notices: Notices) -> Document:
         names, values = list(task.data), list(task.data.values())
-        at, id_at = (0, None) if len(names) == 1 else self.columns.find(Row(place, names))
+        at, id_at = (0, None) if len(names) == 1 else self.columns.find(Row(place, names), of_schema=True)
         if not isinstance(text := values[at], str):
             raise DiscoError(f"{place}: data.{names[at]} is no text. Name the field with --text-column.")
         if _ADDRESS.fullmatch(text):
@@ -117,8 +129,15 @@ class Reader:
                 span.labels += spans[key].labels if key in spans else []
                 notices.add("regions with no label, left out", place, not span.labels)
                 spans[key] = span
-            elif result.type != "relation":
-                notices.add("results that are neither labels nor relations, left out", place)
+        for result in (result for result in results if result.type not in ("labels", "relation")):
+            own = result.type == "choices" or (result.type, result.from_name) == ("textarea", CONCEPT)
+            if not own or result.id not in spans:
+                notices.add("results that are no label, relation or region's choice, left out", place)
+            elif result.type == "textarea":
+                spans[result.id].concepts = [id.strip() for id in shaped(_Answer, result.value, place).text]
+            elif choices := shaped(_Answer, result.value, place).choices:
+                value = choices[0] if len(choices) == 1 else list(choices)
+                spans[result.id].attributes[result.from_name.removeprefix(ATTRIBUTE)] = value == TRUE or value
         following: dict[str, list[str]] = defaultdict(list)
         for relation in (result for result in results if result.type == "relation"):
             ends = [relation.from_id, relation.to_id]
@@ -131,13 +150,13 @@ class Reader:
                 ends.sort(key=lambda end: spans[end].start)
             first, second = ends[::-1] if relation.direction == "left" else ends
             following[first].append(second)
-        chains = _chains(list(spans), following, place)
-        return [one for chain in chains for one in _annotations([spans[key] for key in chain], text, place)]
+        joined = chains(list(spans), following, place)
+        return [one for chain in joined for one in _annotations([spans[key] for key in chain], text, place)]
 
     def _joins(self, names: Sequence[str], place: str) -> bool:
         if self.columns.relation:
             return self.columns.relation in names
-        if any(plain(name) in _USUAL_RELATIONS for name in names):
+        if any(map(joins_fragments, names)):
             return True
         raise DiscoError(
             f"{place}: cannot tell whether the relation {names[0]!r} joins fragments. Convert the file with "
@@ -146,21 +165,6 @@ class Reader:
 
 
 READER = Reader()
-
-
-def _chains(regions: Sequence[str], following: Mapping[str, Sequence[str]], place: str) -> list[list[str]]:
-    """Each path from a region that no arrow enters to one that none leaves."""
-    entered = {key for keys in following.values() for key in keys}
-    waiting, chains, steps = [[key] for key in regions if key not in entered], [], 0
-    while waiting and steps < _MOST_STEPS + len(regions):
-        chain = waiting.pop()
-        steps += len(chain)
-        waiting += ([*chain, key] for key in following.get(chain[-1], ()))
-        if not following.get(chain[-1]):
-            chains.append(chain)
-    if waiting or {key for chain in chains for key in chain} != set(regions):
-        raise DiscoError(f"{place}: the relations run in a circle, or make too many chains. Delete some.")
-    return chains
 
 
 def _annotations(chain: Sequence[_Span], text: str, place: str) -> Iterator[Annotation]:
@@ -172,5 +176,10 @@ def _annotations(chain: Sequence[_Span], text: str, place: str) -> Iterator[Anno
     quote = " ".join(span.text or "" for span in chain) if all(span.text for span in chain) else None
     if quote and "\\n" not in text:  # Label Studio quotes a line break as a backslash and n
         quote = quote.replace("\\n", "\n")
+    fragments, concepts = (
+        [(s.start, s.end) for s in chain],
+        [{"id": id} for s in chain for id in s.concepts if id],
+    )
+    attributes = {name: value for span in reversed(chain) for name, value in span.attributes.items()}
     for label in sorted(labels):
-        yield Annotation(place, Entity(label, [(span.start, span.end) for span in chain]), quote)
+        yield Annotation(place, Entity(label, fragments, concepts=concepts, attributes=attributes), quote)

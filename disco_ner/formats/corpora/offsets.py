@@ -1,7 +1,8 @@
 """From annotations as a file wrote them to a document, settling how their offsets were counted."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, product
 from typing import Any
@@ -10,6 +11,7 @@ from disco_ner.core import DiscoError, Document, Entity, Fragment, fragment_prob
 from disco_ner.io.notices import Notices
 from disco_ner.text.tokens import token_ranges
 
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _CR_OF_CRLF = "\ufffe"  # not a character, so no text holds it
 
 
@@ -56,6 +58,14 @@ def document_from(
     document = Document(id, text, entities, extra=extra or {})
     notices.add("repeated annotations, merged", id, len(entities) - len(document.entities))
     return document
+
+
+def from_utf16(text: str) -> Callable[[Sequence[Fragment]], Sequence[Fragment]]:
+    """Turns offsets as Java and JavaScript count them, with two for an emoji, into ours."""
+    seconds = [match.start() + number for number, match in enumerate(_ASTRAL.finditer(text), 1)]
+    return lambda fragments: [
+        (a - bisect_left(seconds, a), b - bisect_left(seconds, b)) for a, b in fragments
+    ]
 
 
 def _splits_word(text: str, offset: int) -> bool:

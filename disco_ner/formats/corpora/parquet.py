@@ -24,7 +24,7 @@ _CONCEPT |= {"probability": float, "release": str, "billable": bool}
 _CONCEPT |= {"vocabulary": str, "code": str, "omop_id": str, "standard_ids": list}
 _MAPS = {"attributes": str, jsonl.PROBABILITIES: float}
 _SCALARS = (str, int, float, bool, date, datetime, Decimal, bytes)
-_ROWS_READ, _CHARACTERS_WRITTEN = 256, 8_000_000
+_ROWS_READ, _BYTES_READ, _CHARACTERS_WRITTEN = 64, 4_000_000, 8_000_000
 
 
 def arrow(module: str = "pyarrow") -> ModuleType:
@@ -80,7 +80,7 @@ class Reader:
         for source in sources:
             rows = rows_of(source)
             names = next(rows)
-            text, id = self.columns.find(Row(str(source), names))
+            text, id = self.columns.find(Row(str(source), names), of_schema=True)
             for number, row in enumerate(rows, 1):
                 with notices.one_document(place := f"{source}:{number}"):
                     values = list(row.values())
@@ -106,8 +106,11 @@ def rows_of(source: Source) -> Iterator[Any]:
         with source.seekable() as stream:
             file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             yield file.schema_arrow.names
-            for batch in file.iter_batches(_ROWS_READ):
-                yield from batch.to_pylist()
+            for at in range(file.num_row_groups):
+                group = file.metadata.row_group(at)
+                rows = min(_ROWS_READ, 1 + _BYTES_READ * group.num_rows // (1 + group.total_byte_size))
+                for batch in file.iter_batches(rows, [at], use_threads=False):
+                    yield from batch.to_pylist()
     except (pa.ArrowException, OSError, ValueError):
         raise DiscoError(f"{source}: this is not a whole Parquet file. Write or copy it again.") from None
 
@@ -139,7 +142,7 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) ->
         n: v for d in first[::-1] for n, v in d.extra.items() if type(v) in _SCALARS and n not in fixed
     }
     types = {
-        n: pa.decimal128(38, 10) if isinstance(v, Decimal) else pa.scalar(v).type
+        n: pa.decimal128(38, 10) if isinstance(v, Decimal) else pa.scalar(v[:0] if type(v) is str else v).type
         for n, v in samples.items()
         if _small(v)
     }
@@ -159,13 +162,21 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) ->
                 )
                 rest = _rest({name: value for name, value in fields.items() if name not in own})
                 rows.append({"id": document.id, "text": document.text, "entities": entities, **own, **rest})
-            try:
-                writer.write_table(pa.Table.from_pylist(rows, schema))
-            except (UnicodeError, pa.ArrowException, OverflowError):
-                raise DiscoError(
-                    f"A document from {group[0].id} to {group[-1].id} has broken Unicode, or a "
-                    "number that Parquet cannot hold. Write JSONL."
-                ) from None
+            writer.write_table(_table(rows, schema, notices))
+
+
+def _table(rows: Sequence[dict[str, Any]], schema: Any, notices: Notices) -> Any:
+    """Rows that Parquet cannot hold are found by halving."""
+    pa = arrow()
+    try:
+        return pa.Table.from_pylist(rows, schema)
+    except (UnicodeError, pa.ArrowException, OverflowError):
+        if half := len(rows) // 2:
+            return pa.concat_tables([_table(part, schema, notices) for part in (rows[:half], rows[half:])])
+    notices.refuse(
+        f"Document {rows[0]['id']} has broken Unicode, or a number that Parquet cannot hold. Write JSONL."
+    )
+    return schema.empty_table()
 
 
 def _small(value: object) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from disco_ner.core import DiscoError, Document, Entity, limits
+from disco_ner.core import DiscoError, Document, Entity, limits, quote
 from disco_ner.formats.corpora.offsets import Annotation, document_from
 from disco_ner.io.notices import Notices
 
@@ -16,6 +16,11 @@ class Passage:
     offset: int
     text: str
     annotations: Sequence[Annotation] = ()
+
+
+def concepts_in(ids: str) -> list[dict[str, str]]:
+    """Several ids have | between them, and -1 or - stands for none."""
+    return [{"id": id} for id in map(str.strip, ids.split("|")) if id not in ("", "-", "-1")]
 
 
 def joined(
@@ -37,6 +42,13 @@ def joined(
             raise DiscoError(
                 f"{place}: a passage's offset must be from 0 to {limits.CHARACTERS:,}. Correct it."
             )
+        if (
+            length
+            and passage.offset != length + 1
+            and _fit(passage, length + 1) > _fit(passage, passage.offset)
+        ):
+            notices.add("passages whose offset disagrees with their annotations, put where those say", place)
+            passage = replace(passage, offset=length + 1)
         start = passage.offset if passage.offset >= length else length + 1
         notices.add("passages that overlap an earlier one, moved after it", place, start != passage.offset)
         pieces += ["\n" * (start - length), passage.text]
@@ -52,6 +64,12 @@ def joined(
         settled = document_from(id, passage.text, own, notices).entities
         placed += (Annotation(place, _moved(entity, start), entity.text) for entity in settled)
     return document_from(id, "".join(pieces), placed, notices, extra=extra)
+
+
+def _fit(passage: Passage, offset: int) -> int:
+    """How many of its annotations quote its text, if it is at this offset. BC5CDR's offsets count &apos;."""
+    moved = ((_moved(one.entity, -offset).fragments, one.quote) for one in passage.annotations)
+    return sum(fragments[0][0] >= 0 and quote(passage.text, fragments) == said for fragments, said in moved)
 
 
 def _moved(entity: Entity, by: int) -> Entity:

@@ -10,6 +10,7 @@ from disco_ner.formats.corpora import knowtator, pipes
 from disco_ner.formats.corpora.folder import create, note_lost_fields
 from disco_ner.formats.corpora.offsets import Annotation, document_from
 from disco_ner.formats.notes import plain
+from disco_ner.io.file_names import name_of
 from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source, split_lines
 
@@ -18,7 +19,7 @@ _REPORT_FIELD = "share_report"  # the scorer needs the gold's name for a report,
 
 
 def report_id(name: str) -> str:
-    return _EXTENSIONS.sub("", name)
+    return name_of(_EXTENSIONS.sub("", name))
 
 
 def recognises(source: Source) -> bool:
@@ -84,25 +85,28 @@ def _annotations(source: Source, notices: Notices) -> list[tuple[str, list[Annot
 def write(documents: Iterable[Document], folder: Path, notices: Notices, *, single: bool = False) -> None:
     """Write text/ and pipe/ apart, since the official scorer reads every file in its folder."""
     for document in documents:
-        note_lost_fields(document, notices, held=[_REPORT_FIELD])
-        id = re.sub(r"[/\\|]", "_", document.id)
-        notices.add("ids with / or |, written with _", document.id, id != document.id)
-        name = str(document.extra.get(_REPORT_FIELD, f"{id}.txt"))
-        lines = []
-        for entity in document.entities:
-            slots, unplaced = pipes.slots_of(entity) if single else ({}, len(entity.attributes))
-            fields = [entity.label, *entity.concept_ids[:1], *slots.values()]
-            if any(re.search(r"[|\r\n]", str(field)) for field in fields):
-                raise DiscoError(
-                    f"Document {document.id}: a label, concept or attribute of the entity at {entity.start} "
-                    "holds | or a line break, which pipe files cannot. Change it, or write JSONL."
+        with notices.one_document(document.id):
+            note_lost_fields(document, notices, held=[_REPORT_FIELD])
+            id = re.sub(r"[/\\|]", "_", document.id)
+            notices.add("ids with / or |, written with _", document.id, id != document.id)
+            name = str(document.extra.get(_REPORT_FIELD, f"{id}.txt"))
+            lines = []
+            for entity in document.entities:
+                slots, unplaced = pipes.slots_of(entity) if single else ({}, len(entity.attributes))
+                fields = [entity.label, *entity.concept_ids[:1], *slots.values()]
+                if any(re.search(r"[|\r\n]", str(field)) for field in fields):
+                    raise DiscoError(
+                        f"Document {document.id}: a label, concept or attribute of the entity at "
+                        f"{entity.start} holds | or a line break, which pipe files cannot. Change it, or "
+                        "write JSONL."
+                    )
+                lines.append((pipes.single if single else pipes.double)(name, entity) + "\n")
+                notices.add("attributes", document.id, unplaced)
+                notices.add("concepts after the first", document.id, len(entity.chosen_concepts[1:]))
+                notices.add(
+                    f"labels other than {pipes.LABEL}", document.id, single and entity.label != pipes.LABEL
                 )
-            lines.append((pipes.single if single else pipes.double)(name, entity) + "\n")
-            notices.add("attributes", document.id, unplaced)
-            notices.add("concepts after the first", document.id, len(entity.chosen_concepts[1:]))
-            notices.add(
-                f"labels other than {pipes.LABEL}", document.id, single and entity.label != pipes.LABEL
+            text = {f"text/{id}{'.text' if name.endswith('.text') else '.txt'}": document.text}
+            create(
+                folder, document, text | ({f"pipe/{id}.pipe": "".join(lines)} if document.annotated else {})
             )
-        create(folder, f"text/{id}{'.text' if name.endswith('.text') else '.txt'}", document.text, document)
-        if document.annotated:
-            create(folder, f"pipe/{id}.pipe", "".join(lines), document)

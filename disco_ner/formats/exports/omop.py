@@ -6,7 +6,7 @@ from datetime import datetime
 from importlib.metadata import version
 from typing import IO, Any
 
-from disco_ner.core import DiscoError, Document, Entity, assertion_of, id_of
+from disco_ner.core import Document, Entity, assertion_of, id_of
 from disco_ner.core.attributes import is_past, is_someone_elses
 from disco_ner.formats.exports.rows import inert, write_table
 from disco_ner.io.notices import Notices
@@ -34,7 +34,7 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) ->
 
 def _rows(document: Document, notices: Notices) -> Iterator[dict[str, Any]]:
     if not _INTEGER.fullmatch(document.id):
-        raise DiscoError(
+        return notices.refuse(
             f"Document {document.id}: OMOP's note_id is an integer, and this id is not. Read the notes from "
             "a table, with --id-column naming the note_id of your NOTE table."
         )

@@ -1,6 +1,5 @@
 """Which columns of a table hold a note's text and its id."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,9 +8,6 @@ from disco_ner.io.tables import Row
 
 _TEXT = ("text", "note text", "note", "notes", "report text", "report", "body", "content", "narrative")
 _ID = ("id", "note id", "row id", "doc id", "document id", "report id")
-_HEADER_WORD = re.compile(r"(?<![a-z])(id|mrn|date|accession|text)(?![a-z])", re.IGNORECASE)
-_SHORT_NAME = re.compile(r"(?=.{1,50}$)(?=.*[^\W\d])\S+( \S+){0,3}(?<!\.)")
-_PLAIN_NAME = re.compile(r"[^\W\d]{1,40}( [^\W\d]{1,20})?")
 
 
 @dataclass(frozen=True)
@@ -35,21 +31,25 @@ class Columns:
         """Whether this row could be the header. "Report" may also be data, and "Report:" is a title."""
         return not self.text and any(not row.cells[at].rstrip().endswith(":") for at in row.columns(*_TEXT))
 
-    def find(self, header: Row) -> tuple[int, int | None]:
-        text = _column(header, self.text, _TEXT, "--text-column")
+    def find(self, header: Row, *, of_schema: bool = False) -> tuple[int, int | None]:
+        """Messages list the names only if they are `of_schema`: a table's first row may be a note."""
+        text = _column(header, self.text, _TEXT, "--text-column", of_schema)
         if text is None:
             raise DiscoError(
-                f"{header.place}: cannot tell which column holds the text. {_choose(header, '--text-column')}"
+                f"{header.place}: cannot tell which column holds the text. "
+                + _choose(header, "--text-column", of_schema)
             )
-        return text, _column(header, self.id, _ID, "--id-column")
+        return text, _column(header, self.id, _ID, "--id-column", of_schema)
 
 
-def _column(header: Row, given: str | None, usual: Sequence[str], flag: str) -> int | None:
+def _column(header: Row, given: str | None, usual: Sequence[str], flag: str, of_schema: bool) -> int | None:
     """Find the column that the user named, or else one with a usual name. The first usual name wins."""
     if given:
         found = [at for at, cell in enumerate(header.cells) if cell.strip() == given] or header.columns(given)
         if not found:
-            raise DiscoError(f"{header.place}: there is no column {given!r}. {_choose(header, flag)}")
+            raise DiscoError(
+                f"{header.place}: there is no column {given!r}. {_choose(header, flag, of_schema)}"
+            )
     else:
         found = header.columns(usual[0]) or header.columns(*usual)
     if len(found) > 1:
@@ -59,10 +59,7 @@ def _column(header: Row, given: str | None, usual: Sequence[str], flag: str) -> 
     return found[0] if found else None
 
 
-def _choose(header: Row, flag: str) -> str:
-    names = [cell.strip() for cell in header.cells if cell.strip()]
-    # A table with no header has a note in its place, which no message may quote.
-    shape = _SHORT_NAME if any(map(_HEADER_WORD.search, names)) else _PLAIN_NAME
-    if not all(map(shape.fullmatch, names)):
-        return f"This row does not look like a header. Add one, or if it is one, name the column with {flag}."
-    return f"Name it with {flag}: {some_of(names, 50)}."
+def _choose(header: Row, flag: str, of_schema: bool) -> str:
+    if of_schema:
+        return f"Name it with {flag}: {some_of(header.cells, 50)}."
+    return f"If this row is the header, name one of its columns with {flag}. If it is not, add one."

@@ -40,7 +40,7 @@ class NoteTable:
                     )
                 fields = _field_names(header, {text, id})
                 if source.suffix not in workbooks.SUFFIXES:
-                    rows = tables.unbroken(header, rows, text, notices)
+                    rows = tables.unbroken(header, rows, text, id, notices)
                 for row in tables.no_wider(header, rows, notices):
                     if header.width > 1 and [cell.lstrip("\ufeff") for cell in row.cells] == header.cells:
                         notices.add("repeats of the header, skipped", row.place)

@@ -1,6 +1,6 @@
-"""What format version 1 stored must open, and mean the same, in every later release.
+"""What each format version stored must open, and mean the same, in every later release.
 
-The files in tests/data/format-1 are tiny models of invented notes. They are never made again: a change
+The files in tests/data/format-* are tiny models of invented notes. They are never made again: a change
 to tokens, features or weights that fails here needs a migration.
 """
 
@@ -18,7 +18,7 @@ STORED = DATA / "format-1"
 
 
 @pytest.mark.parametrize(
-    "folder", sorted(f.parent for f in STORED.glob("*/config.json")), ids=lambda f: f.name
+    "folder", sorted(f.parent for f in DATA.glob("format-*/*/config.json")), ids=lambda f: f.name
 )
 def test_a_stored_model_predicts_as_it_did(folder):
     if folder.name == "accurate":
@@ -26,6 +26,9 @@ def test_a_stored_model_predicts_as_it_did(folder):
     expected = list(read(folder / "expected.jsonl"))
     found = list(Recognizer.from_pretrained(folder, device="cpu").pipe(expected))
     assert keys(found) == keys(expected)
+    assert [e.attributes for d in found for e in d.entities] == [
+        e.attributes for d in expected for e in d.entities
+    ]
     scores, stored = ([e.score or 0 for d in side for e in d.entities] for side in (found, expected))
     assert scores == pytest.approx(stored, abs=2e-3)
 

@@ -1,0 +1,1 @@
+"""The page on which a person corrects the model's entities: `disco-ner review`."""

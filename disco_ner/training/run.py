@@ -1,0 +1,98 @@
+"""Fitting one recogniser's network to prepared data, from nothing or from a parent."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from disco_ner.core import Sentence, log
+from disco_ner.models.base import Network
+from disco_ner.models.baselines.crf import CRF
+from disco_ner.models.build import grown_network, narrowed, new_network
+from disco_ner.models.transfer import overlay
+from disco_ner.settings.training import AdamSettings
+from disco_ner.training import fine_tuning
+from disco_ner.training.adam import Adam
+from disco_ner.training.checkpoint import Checkpoint
+from disco_ner.training.crfsuite import CRFSuite
+from disco_ner.training.data import Data
+from disco_ner.training.lbfgs import LBFGS
+from disco_ner.training.learner import Learner
+from disco_ner.training.loop import fit
+from disco_ner.training.progress import DevCounts, Progress
+from disco_ner.training.tuning import Tuner
+
+Trained = tuple[Network, Progress, DevCounts]
+
+
+@dataclass
+class Run:
+    """`fixed` names the settings that the user gave. With a parent, `before` and `after` are its scores."""
+
+    data: Data
+    device: torch.device
+    seed: int
+    checkpoint: Path | None
+    resume: bool
+    fixed: Collection[str]
+    before: DevCounts | None = None
+    after: DevCounts | None = None
+
+    def from_nothing(self) -> Trained:
+        network = new_network(self.data.settings, self.data.sentences).to(self.device)
+        return self._fitted(network, Tuner(network, self.data.dev), None)
+
+    def from_parent(self, parent: Network, *, narrow: bool) -> Trained:
+        data, parent = self.data, parent.to(self.device)
+        donors = fine_tuning.donors(parent, data.sentences)
+        whole = grown_network(parent, data.settings, data.sentences, donors).to(self.device)
+        if dropped := [label for label in parent.labels if label not in whole.labels]:
+            log.warning(
+                "The new corpus has no %s, so the new model will not find it. --keep-labels keeps it. If "
+                "only the name differs, use --labels.",
+                ", ".join(dropped),
+            )
+        asked = [sentence for layout in data.dev for sentence in layout.sentences()]
+        network = (narrowed(whole, [*data.sentences, *asked]) if narrow else whole).to(self.device)
+        tuner = Tuner(network, data.dev, parent)
+        own = [label for label in whole.labels if label not in data.kept]
+        self.before = tuner.count(fine_tuning.renamed(parent.predict(asked), donors, own), data.kept)
+        if data.by_folds:
+            proposed = fine_tuning.cross_validated(network, data.dev, self.seed)
+            tuned, progress = [tuner.tune(one) for one in proposed], Progress.of(network.settings)
+            learner, state = _learner(network, data.sentences), self._state(network, parent)
+            fit(learner, lambda: tuned[len(progress.epochs)][1], progress, self.seed, state)
+            network, counts = tuned[best := min(progress.best, len(tuned)) - 1]
+            found = network.choose(proposed[best])
+        else:
+            network, progress, counts = self._fitted(network, tuner, parent)
+            found = network.predict(asked)
+        self.after = tuner.count(found, data.kept)
+        overlay(whole, network, {})
+        return whole.tuned(network.settings, network.calibration), progress, counts
+
+    def report(self) -> None:
+        if self.before and self.after:
+            fine_tuning.report(self.before, self.after, len(self.data.dev), by_folds=self.data.by_folds)
+
+    def _fitted(self, network: Network, tuner: Tuner, parent: Network | None) -> Trained:
+        progress, state = Progress.of(network.settings), self._state(network, parent)
+        fit(_learner(network, self.data.sentences), lambda: tuner.tune()[1], progress, self.seed, state)
+        network, counts = tuner.finish(self.fixed)
+        log.info("Keeping epoch %d, with dev F1 %.1f.", progress.best, 100 * counts.strict.f1)
+        return network, progress, counts
+
+    def _state(self, network: Network, parent: Network | None) -> Checkpoint | None:
+        if self.checkpoint is None:
+            return None
+        digest = self.data.digest(network, parent)
+        return Checkpoint(self.checkpoint, network.settings, self.seed, digest, self.resume)
+
+
+def _learner(network: Network, sentences: Sequence[Sentence]) -> Learner[Network]:
+    if isinstance(settings := network.settings.optimizer, AdamSettings):
+        return Adam(network, sentences, settings, network.settings.schedule.epochs)
+    if isinstance(network, CRF):
+        return CRFSuite(network, sentences, settings)
+    return LBFGS(network, sentences, settings)
