@@ -23,9 +23,11 @@ where-share = $(if $(SHARE),--data $(call path,$(SHARE))) $(if $(EDITION),--edit
 where-cadec = --data $(call path,$(CADEC)) --cadec-split $(call path,$(CADEC_SPLIT))
 where-tac = --data $(call path,$(TAC))
 where-chia = --data $(call path,$(CHIA))
+where-notes = --data $(call path,$(DOWNLOADS))
 where-psytar = $(if $(PSYTAR),--data $(call path,$(PSYTAR)))
 
 results = $(if $(RESULTS),--results $(call path,$(RESULTS)))
+peers = $(if $(PEERS),--peers $(call path,$(PEERS)))
 COMMON = $(results) --device $(DEVICE) --runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) \
 	$(if $(LABELS),--labels "$(LABELS)")
 
@@ -36,7 +38,7 @@ OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choos
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter name-encoder coding $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter name-encoder coding adapting $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -84,7 +86,8 @@ corpus: install
 
 starter: install
 	@$(VENV)/bin/python -m experiments.starter $(call path,$(DOWNLOADS)) --device $(DEVICE) \
-		--runs $(call path,$(RUNS)) $(results) $(if $(call on,$(DEV_ONLY)),--dev-only)
+		--runs $(call path,$(RUNS)) $(results) $(if $(call on,$(DEV_ONLY)),--dev-only) $(peers) \
+		$(if $(BY_PEOPLE),--by-people $(call path,$(BY_PEOPLE)))
 
 name-encoder: install
 	@$(VENV)/bin/python -m experiments.coding train $(call path,$(DOWNLOADS))
@@ -93,8 +96,13 @@ coding: install
 	@$(VENV)/bin/python -m experiments.coding score $(call path,$(DOWNLOADS)) $(results) \
 		--part $(if $(call on,$(DEV_ONLY)),dev,test) $(if $(CODIESP),--codiesp $(call path,$(CODIESP)))
 
-bench: CORPUS ?= cadec
+adapting: install
+	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec or chia))
+	@$(VENV)/bin/python -m experiments.adapting $(CORPUS) $(where-$(CORPUS)) $(addprefix --seed ,$(SEEDS)) \
+		--device $(DEVICE) $(results)
+
+bench: CORPUS ?= notes
 bench: install
 	@$(VENV)/bin/python -m experiments.bench $(call path,$(CORPUS)) $(where-$(CORPUS)) $(results) \
 		--runs $(call path,$(RUNS)) $(addprefix --set ,$(SET)) $(addprefix --preset ,$(PRESETS)) \
-		$(addprefix --seconds ,$(DURATION))
+		$(addprefix --seconds ,$(DURATION)) $(peers) $(if $(RELEASED),--released $(call path,$(RELEASED)))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from disco_ner.training.train import train as train
     from disco_ner.training.train_linker import train_linker as train_linker
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 # Each name is imported on first use, so that reading and scoring files never waits for torch.
 _HOMES = {
     "DiscoError": "core.errors",

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from statistics import mean
+from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 THRESHOLD = 0.3
 """The default cut on the score, for a linker that gives no probabilities."""
 _WORDINGS_KEPT = 50_000
+_LOCK = Lock()  # threads may share a linker, which remembers what it has met
 
 Concepts = list[dict[str, Any]]
 Reading = tuple[str, ...]
@@ -74,7 +75,7 @@ class Linker(Step):
         by_default = min_probability is None and self._threshold is None
         self._min_probability = index.least_probability if by_default else min_probability
         self._filter = index.names.with_types(types) if types else None
-        self._known: dict[str, Concepts] = {}
+        self._known: dict[str, Concepts] = {"": []}
 
     @classmethod
     def from_terminology(
@@ -134,11 +135,11 @@ class Linker(Step):
             found = self._link_all({reading for own in readings for reading in own})
             for document, own in zip(group, readings, strict=True):
                 pairs = zip(document.entities, own, strict=True)
-                new = [replace(e, concepts=[dict(c) for c in found[reading]]) for e, reading in pairs]
+                new = [entity._with(concepts=tuple(map(dict, found[reading]))) for entity, reading in pairs]
                 tally.update(entities=len(new), unlinked=sum(not entity.concepts for entity in new))
                 tally.update(relinked=sum(bool(entity.concept_ids) for entity in document.entities))
                 tally.update(unannotated=not document.annotated)
-                yield replace(document, entities=new)
+                yield document._with(new, annotated=document.annotated)
 
     def _report(self, tally: Counter[str]) -> None:
         if tally["unannotated"] and not tally["entities"]:
@@ -183,13 +184,13 @@ class Linker(Step):
         return tuple(key_in(note, text, self._index.names) for text in texts)
 
     def _link_all(self, readings: set[Reading]) -> dict[Reading, Concepts]:
-        if len(self._known) > _WORDINGS_KEPT:
-            self._known.clear()
-        ranked = self._known
-        ranked[""] = []
-        keys = sorted({key for reading in readings for key in reading if key not in ranked})
-        for key, matches in zip(keys, self._index.matches(keys, self._top_k, self._filter), strict=True):
-            ranked[key] = self._described(matches)
+        with _LOCK:
+            if len(self._known) > _WORDINGS_KEPT:
+                self._known = {"": []}
+            ranked = self._known
+            keys = sorted({key for reading in readings for key in reading if key not in ranked})
+            for key, matches in zip(keys, self._index.matches(keys, self._top_k, self._filter), strict=True):
+                ranked[key] = self._described(matches)
 
         def likeness(key: str) -> float:
             return max((concept["score"] for concept in ranked[key]), default=0)

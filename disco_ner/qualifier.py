@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 from zlib import crc32
@@ -53,7 +52,7 @@ class Qualifier(Step):
             for document in group:
                 entities = [self._judged(entity, next(judgements), tally) for entity in document.entities]
                 tally.update({"to qualify": 1, "qualified": len(entities)})
-                yield replace(document, entities=entities)
+                yield document._with(entities, annotated=document.annotated)
 
     def _judged(self, entity: Entity, judgement: Judgement, tally: Counter[str]) -> Entity:
         (values, probabilities), own = judgement, [attribute.name for attribute in self._judge.attributes]
@@ -64,7 +63,7 @@ class Qualifier(Step):
             {**{name: value for name, value in old.items() if name not in own}, **new}
             for old, new in ((entity.attributes, values), (entity.attribute_probabilities, probabilities))
         )
-        return replace(entity, attributes=attributes, attribute_probabilities=chances)
+        return entity._with(attributes=attributes, attribute_probabilities=chances)
 
     def _report(self, tally: Counter[str]) -> None:
         if tally["to qualify"] and not tally["qualified"]:

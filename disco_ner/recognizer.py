@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
@@ -82,9 +81,10 @@ class Recognizer(Step):
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
         network = self._network
+        cut = Layout.bare_sentences if next(network.encoders()).reads_only_words else Layout.sentences
         for group in in_groups(documents, CHARACTERS_AT_ONCE[network.device.type]):
-            layouts = [Layout(replace(one, entities=()), network.settings.text.window) for one in group]
-            proposed = iter(network.predict([s for one in layouts for s in one.sentences()]))
+            layouts = [Layout(one._with(()), network.settings.text.window) for one in group]
+            proposed = iter(network.predict([s for one in layouts for s in cut(one)]))
             found = [(layout, layout.gathered(proposed)) for layout in layouts]
             asked = (context for pair in found for context in contexts(*pair))
             judged = iter(self._judge.judge(list(asked))) if self._judge else None

@@ -4,14 +4,16 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from disco_ner.core import DiscoError, Document, each_document
 from disco_ner.corpus.subsets import in_groups
 from disco_ner.io.workers import in_order
 
-CHARACTERS_AT_ONCE = {"cpu": 100_000, "cuda": 2_000_000}
+CHARACTERS_AT_ONCE = {"cpu": 250_000, "cuda": 2_000_000}
 """So much text fills a model's batches. It is also what a worker takes at a time."""
+_FEW = 3 if sys.platform == "linux" else 12  # groups. Elsewhere a worker must import torch anew
 
 
 class Step(ABC):
@@ -24,7 +26,7 @@ class Step(ABC):
     def pipe(self, documents: Iterable[Document | str] | Document, *, jobs: int = 1) -> Iterator[Document]:
         """Each document with its new entities, lazily and in order.
 
-        Several `jobs` are processes of one thread each. With a GPU there is one, whatever `jobs` is.
+        Several `jobs` are processes of one thread each. A GPU or a small input gets just one.
         """
         if jobs < 1:
             raise DiscoError("jobs must be 1 or more.")
@@ -54,8 +56,12 @@ class Step(ABC):
         tally: Counter[str] = Counter()
         if jobs == 1 or self._on_gpu():
             yield from self._annotate(documents, tally)
+        elif (
+            len(first := list(islice(groups := in_groups(documents, CHARACTERS_AT_ONCE["cpu"]), _FEW))) < _FEW
+        ):
+            yield from self._annotate(chain.from_iterable(first), tally)
         else:
-            for done, counts in in_order(self._work, in_groups(documents, CHARACTERS_AT_ONCE["cpu"]), jobs):
+            for done, counts in in_order(self._work, chain(first, groups), jobs):
                 tally += counts
                 yield from done
         self._report(tally)

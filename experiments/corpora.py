@@ -4,11 +4,14 @@ from pathlib import Path
 
 from disco_ner import DiscoError, read
 from experiments import open_corpora, share_release
+from experiments.notes import corpus
 from experiments.splits import Splits
 
 
 def load(name: str, data: Path | None, cadec_split: Path, edition: str | None) -> Splits:
-    """`name` is share, cadec, tac or chia, or a folder that `disco-ner split` made."""
+    """`name` is notes, share, cadec, tac or chia, or a folder that `disco-ner split` made."""
+    if name == "notes":  # the real ones
+        return Splits(*(corpus.real(data or Path("data"), part) for part in corpus.PARTS))
     if name == "share":
         return share_release.load(data, edition)
     if name == "cadec":

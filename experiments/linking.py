@@ -42,7 +42,7 @@ def accuracy(
         ("untrained", lambda: Linker.from_terminology(train)),
         ("biosyn", lambda: disco_ner.train_linker(train, splits.dev, device=device)),
     ):
-        began, linker = time.perf_counter(), make()
+        began, linker = time.perf_counter(), make().with_options(threshold=0.3)
         result: dict[str, object] = {"seconds": round(time.perf_counter() - began)}
         for part, documents in (("dev", splits.dev), ("test", splits.test)):
             shares = _shares(linker, [_with_bare_codes(document) for document in documents], seen)

@@ -10,8 +10,10 @@ from disco_ner.display.reports import markdown
 from disco_ner.evaluation.counts import Share
 from disco_ner.settings import flat
 from disco_ner.settings.presets import PRESETS
+from experiments import adapting
 from experiments.baselines import table_rows
 from experiments.bench import tables as bench
+from experiments.coding import tables as coding
 from experiments.fuzzybio import tables as fuzzybio
 from experiments.records import RESULTS, figure, recorded
 from experiments.round_trips import SCHEMES
@@ -141,9 +143,13 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "linkers": _linkers,
     "linker-speed": _linker_speed,
     "starter": lambda: starter.rows(recorded("starter", "scores")),
-    "rates": partial(bench.rates, "cadec", RESULTS),
-    "stages": partial(bench.stages, "cadec", RESULTS),
-    "scaling": partial(bench.scaling, "cadec", RESULTS),
+    "starter-headline": lambda: list(starter.rows(recorded("starter", "scores")))[:3],
+    "attributes": lambda: starter.attribute_rows(recorded("starter", "attributes")),
+    "coding": coding.mentions,
+    "coding-trigrams": coding.against_trigrams,
+    "problems": coding.problems,
+    "adapting": adapting.rows,
+    **{rows.__name__: partial(rows, "notes", RESULTS) for rows in bench.TABLES},
     "presets": _presets,
     "table-2": partial(table_rows, "cadec", 2, {}, RESULTS),
     "table-2-subset": partial(table_rows, "cadec-subset", 2, {}, RESULTS),

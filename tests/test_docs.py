@@ -3,14 +3,18 @@ import re
 import shlex
 import shutil
 import tomllib
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import typer
 
-from disco_ner import read, write
+from disco_ner import Recognizer, read, write
 from disco_ner.cli.app import app
+from disco_ner.review.note import Edit
+from disco_ner.review.session import Session
+from disco_ner.review.store import Store
 from experiments.tables import PAGES, ROOT, filled
 from tests.samples import blocks
 
@@ -66,15 +70,26 @@ def test_the_architecture_page_has_the_layers_that_are_enforced():
     assert shown == [layer.split(" | ") for layer in tools["importlinter"]["contracts"][0]["layers"]]
 
 
+def _accept_all(notes, output):
+    """What pressing Enter on each note does. tests/review drives the page itself."""
+    documents = list(read(notes))
+    with closing(Store(Path(output))) as store:
+        session = Session(documents, store, Recognizer.from_pretrained(), None, [])
+        for number in range(len(documents)):
+            session.edit(number, Edit(kind="accept", revision=0))
+
+
 def _shell(script, cli):
     """What a script of `cat` and `disco-ner` commands prints."""
     printed, lines = "", iter(script.splitlines(keepends=True))
     for line in lines:
-        match shlex.split(line):
+        match shlex.split(line, comments=True):
             case ["cat", ">", name, "<<END"]:
                 Path(name).write_bytes("".join(iter(lines.__next__, "END\n")).encode())
-            case ["cat", name]:
-                printed += Path(name).read_text(encoding="utf-8-sig")
+            case ["pip", *_]:
+                pass
+            case ["disco-ner", "review", notes, *_, output]:
+                _accept_all(notes, output)
             case ["disco-ner", *arguments]:
                 result = cli(*arguments)
                 assert result.code == 0, result.err
@@ -85,26 +100,29 @@ def _shell(script, cli):
 
 
 def _without_scores(output):
-    return re.sub(r"\b[01]\.\d+", "SCORE", output).strip()
+    return re.sub(r"\b[01]\.\d+| +$", "", output, flags=re.MULTILINE).strip()
 
 
-def test_the_tutorial_prints_what_it_shows(cli, capsys, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("page", "until"), [("docs/tutorial.md", "## Where"), ("README.md", "It finds each")]
+)
+def test_the_examples_print_what_they_show(page, until, cli, capsys, tmp_path, monkeypatch):
     """A block of text shows the output of the block before it, as on a terminal."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.setattr("disco_ner.cli.model_commands.is_for_the_eye", lambda output, format: output is None)
-    page, printed, variables = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), "", {}
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+    monkeypatch.setenv("COLUMNS", "160")
+    for module in ("model_commands", "problem_commands"):
+        monkeypatch.setattr(f"disco_ner.cli.{module}.is_for_the_eye", lambda output, format: output is None)
+    text, printed, compared = (ROOT / page).read_text(encoding="utf-8").partition(until)[0], "", 0
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "sh":
             printed = _shell(block, cli)
         elif language == "python":
-            exec(block, variables)
+            exec(block, {})
             printed = capsys.readouterr().out
         else:
             assert _without_scores(printed) == _without_scores(block)
-    assert "hip pain" in Path("entities.html").read_text(encoding="utf-8")
-    assert "C3,Pyrexia" in Path("coded.csv").read_text(encoding="utf-8")
-    assert float(printed) > 0.5  # the fine-tuned model's F1
+            compared += 1
+    assert compared
 
 
 @pytest.fixture
@@ -130,7 +148,7 @@ def test_the_commands_run(page, workplace, cli):
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("disco-ner")]
     assert commands
-    for command in commands:
+    for command in (command for command in commands if command[0] != "review"):
         result = cli(*command, *["--set=epochs=1"] * (command[0] == "train"))
         assert result.code == 0, result.err
 

@@ -11,6 +11,7 @@ import disco_ner
 from disco_ner.cli import options
 from disco_ner.cli.documents import bad_documents, check_output, deliver, is_for_the_eye, read_all
 from disco_ner.cli.loading import load_linker, load_qualifier, load_recognizer
+from disco_ner.cli.throughput import cores, for_throughput
 from disco_ner.core import DiscoError, Document, log
 from disco_ner.io import journal
 from disco_ner.io.atomic import current, locked, staged
@@ -87,7 +88,7 @@ def predict(
     types: options.Types = None,
     split: options.Split = False,
     device: options.Device = "auto",
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     on_error: options.OnError = "stop",
     resume: Annotated[bool, Option("--resume", help="Go on from OUTPUT.journal.")] = False,
 ) -> None:
@@ -113,10 +114,11 @@ def predict(
             stored = current(located(model), CONFIG).read_bytes()
             choices = stored, set_, threshold, terminology, mapping, linking
             journal.upgrade(Path(output), choices, pipeline.fingerprint)
+        for_throughput()
         if is_for_the_eye(output, to) and not resume:
-            disco_ner.show(pipeline.pipe(documents, jobs=jobs))
+            disco_ner.show(pipeline.pipe(documents, jobs=jobs or cores()))
         else:
-            pipeline.write(documents, output or "-", to, jobs=jobs, resume=resume, on_error=skip)
+            pipeline.write(documents, output or "-", to, jobs=jobs or cores(), resume=resume, on_error=skip)
 
 
 def qualify(
@@ -126,7 +128,7 @@ def qualify(
     output: options.Output = None,
     to: options.To = None,
     device: options.Device = "auto",
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     on_error: options.OnError = "stop",
 ) -> None:
     """Give attributes, such as negation, to the entities that a corpus already has."""
@@ -134,7 +136,8 @@ def qualify(
     with bad_documents(on_error) as skip:
         documents = read_all(inputs, reading, output, on_error=skip)
         qualifier = disco_ner.Qualifier.from_pretrained(model, device=device)
-        deliver(qualifier.pipe(documents, jobs=jobs), output, to, skip)
+        for_throughput()
+        deliver(qualifier.pipe(documents, jobs=jobs or cores()), output, to, skip)
 
 
 def embeddings(

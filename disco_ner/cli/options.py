@@ -49,7 +49,7 @@ SetDecoding = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change how a model decodes, such as heuristic=all."),
 ]
 GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]
-Jobs = Annotated[int, Option(min=1, help="How many processes to use. One for each core is fastest.")]
+Jobs = Annotated[int | None, Option(min=1, help="How many processes to use; one for each core unless set.")]
 Borrowed = Annotated[
     Path | None, Option("--qualifier", help="A model folder, or starter, whose attributes the entities get.")
 ]

@@ -1,6 +1,7 @@
 """Documents and their entities, in character offsets."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from operator import index
 from os import PathLike
@@ -35,12 +36,18 @@ class Entity:
     def __post_init__(self) -> None:
         try:
             object.__setattr__(
-                self, "fragments", tuple((index(start), index(end)) for start, end in self.fragments)
+                self, "fragments", tuple([(index(start), index(end)) for start, end in self.fragments])
             )
         except (TypeError, ValueError):
             raise DiscoError("An entity's fragments must be (start, end) pairs of whole numbers.") from None
         object.__setattr__(self, "score", None if self.score is None else float(self.score))
         object.__setattr__(self, "concepts", tuple(self.concepts))
+
+    def _with(self, **fields: Any) -> "Entity":
+        """As `dataclasses.replace`, several times as fast, for fields that need no checking."""
+        twin = object.__new__(Entity)
+        vars(twin).update(vars(self), **fields)
+        return twin
 
     @property
     def start(self) -> int:
@@ -116,6 +123,12 @@ class Document:
         annotated = bool(distinct) or (self.annotated and self.entities is not _NOT_GIVEN)
         object.__setattr__(self, "annotated", annotated)
         object.__setattr__(self, "entities", tuple(distinct[key] for key in sorted(distinct)))
+
+    def _with(self, entities: Iterable[Entity], *, annotated: bool = True) -> "Document":
+        """With entities that are in canonical form and order already, and so are not checked again."""
+        twin = copy(self)
+        vars(twin).update(entities=tuple(entities), annotated=annotated)
+        return twin
 
     def _repr_html_(self) -> str:
         """What Jupyter shows."""

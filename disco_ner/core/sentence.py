@@ -12,7 +12,7 @@ Judgement = tuple[Mapping[str, Any], Mapping[str, float]]
 """The attributes that a model gives one mention, and the probability of each."""
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Mention:
     """An entity counted in tokens: a label and its segments, in order, with a gap between each two.
 

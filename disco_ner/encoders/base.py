@@ -65,6 +65,10 @@ class Encoder(nn.Module, ABC):
 
     width: int
     learning_rate: float | None = None
+    int8 = False
+    """The model's setting, which only a transformer reads."""
+    reads_only_words = False
+    """If so, prediction does not work out a sentence's section or spacing."""
 
     @classmethod
     @abstractmethod

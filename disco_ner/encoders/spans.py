@@ -13,31 +13,35 @@ from disco_ner.structures.hypergraph import IMPOSSIBLE
 
 @dataclass(frozen=True)
 class Spans:
-    """The span states of a batch of N tokens, of which the span LSTM read M. A span has up to c words."""
+    """The states of S spans of up to c words, in a batch of N tokens."""
 
-    states: Tensor  # [M, c, 2H]
-    rows: Tensor  # [N] for each token, the row of `states` that holds the spans that start at it
+    states: Tensor  # [S, 2H]
+    rows: Tensor  # [N, c] the row of the span of each start and width
     whole: Tensor | None = None  # [N, c] whether all of a span's words passed
 
     @classmethod
     def of(cls, lstm: RunLSTM, words: Tensor, widths: int, passing: Tensor | None) -> Self:
-        """Encode the spans of up to `widths` words. With a mask `passing`, only those words are read."""
+        """Encode the spans of up to `widths` words. With a mask `passing`, only spans of those words are."""
         if passing is None:
-            return cls(lstm.spans(words, widths), torch.arange(len(words), device=words.device))
-        whole = nn.functional.pad(passing, (0, widths - 1)).unfold(0, widths, 1).cumprod(1).bool()
+            states = lstm.spans(words, widths).flatten(0, 1)
+            return cls(states, torch.arange(len(states), device=words.device).view(-1, widths))
         read = nn.functional.pad(passing[1:], (1, 0), value=True)  # so that at least one is read
-        return cls(
-            lstm.spans(words.index_select(0, read.nonzero().squeeze(1)), widths), read.cumsum(0) - 1, whole
+        whole, encoded = (
+            nn.functional.pad(mask, (0, widths - 1)).unfold(0, widths, 1).cummin(1).values
+            for mask in (passing, read)
         )
+        at = read.nonzero().squeeze(1)
+        states = lstm.spans_within(words.index_select(0, at), encoded[at])
+        return cls(states, (encoded.T.flatten().cumsum(0) - 1).view(widths, -1).T, whole)
 
     def scores(self, scorer: nn.Module) -> Tensor:
         """Each span's score for each label, [N, c, K]. One that the screen ruled out is impossible."""
         scores = scorer(self.states)
         if self.whole is None:
-            return scores
-        return scores.index_select(0, self.rows).masked_fill(~self.whole[..., None], IMPOSSIBLE)
+            return scores.unflatten(0, self.rows.shape)
+        return nn.functional.embedding(self.rows, scores).masked_fill(~self.whole[..., None], IMPOSSIBLE)
 
     def of_segments(self, segments: Segments) -> Tensor:
-        """The state of each of these S segments: [S, 2H]."""
+        """The state of each of these segments."""
         start, width, _ = segments.cells
-        return self.states.flatten(0, 1).index_select(0, self.rows[start] * self.states.shape[1] + width)
+        return self.states.index_select(0, self.rows[start, width])

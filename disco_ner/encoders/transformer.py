@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from disco_ner.core import DiscoError, Sentence, half_overlapping, import_extra, log
 from disco_ner.encoders.base import Encoder, Inputs, Start, Tables
+from disco_ner.encoders.quantizing import quantized
 from disco_ner.settings.encoders import TransformerSettings
 from disco_ner.structures.packing import Packing
 
@@ -98,6 +99,7 @@ class TransformerEncoder(Encoder):
         self.width = configuration.hidden_size
         self.dropout = nn.Dropout(settings.dropout)
         self.learning_rate = settings.transformer_learning_rate
+        self._quantized: list[nn.Module] = []  # in a list, so that it is not stored with the weights
         self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
         probe = self._tokenizer.encode("a")
         content = [at for at, sequence in enumerate(probe.sequence_ids) if sequence is not None]
@@ -138,15 +140,28 @@ class TransformerEncoder(Encoder):
         ids, mask, device = inputs["ids"], inputs["mask"].long(), inputs["ids"].device
         with torch.autocast(device.type, torch.bfloat16, enabled=self.training and _has_bfloat16(device)):
             if device.type == "cpu":
+                transformer = self._in_int8() if self.int8 and not self.training else self.transformer
                 states = torch.zeros(*ids.shape, self.width)
                 lengths = mask.sum(1).tolist()
                 for rows in _of_like_length(sorted(range(len(ids)), key=lengths.__getitem__), lengths):
                     part = rows, slice(lengths[rows[-1]])
-                    states[part] = self.transformer(input_ids=ids[part], attention_mask=mask[part])[0].float()
+                    states[part] = transformer(input_ids=ids[part], attention_mask=mask[part])[0].float()
             else:
                 states = self.transformer(input_ids=ids, attention_mask=mask)[0].float()
         words = nn.functional.embedding_bag(inputs["pieces"], states.flatten(0, 1), inputs["word_starts"])
         return self.dropout(words)
+
+    def train(self, mode: bool = True) -> Self:
+        if mode:
+            self._quantized.clear()
+        return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_quantized": []}
+
+    def _in_int8(self) -> nn.Module:
+        self._quantized[:] = self._quantized or [quantized(self.transformer).eval()]
+        return self._quantized[0]
 
     def _pieces(self, sentences: Sequence[Sentence]) -> Iterator[list[list[int]]]:
         """Each sentence's words as lists of piece ids. A word keeps its leading space, which some read."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,9 +13,10 @@ from torch import Tensor, nn
 
 from disco_ner.core import Sentence, log
 from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Start, Tables, keys_of, numbered
-from disco_ner.encoders.lstm import SentenceLSTM
+from disco_ner.encoders.lstm import SentenceLSTM, predicts_on_cpu
 from disco_ner.encoders.subwords import Subwords, common_pieces, pieces_of
 from disco_ner.encoders.vectors import Vectors, given_vectors, train_vectors
+from disco_ner.encoders.word_cache import WordCache
 from disco_ner.settings.encoders import LSTMSettings
 from disco_ner.structures.packing import Packing
 
@@ -64,6 +66,7 @@ class WordEncoder(Encoder, Keyed):
     """
 
     pretrained: Tensor
+    reads_only_words = True
 
     def __init__(self, settings: LSTMSettings, tables: Tables) -> None:
         super().__init__()
@@ -83,6 +86,7 @@ class WordEncoder(Encoder, Keyed):
         self.dropout = nn.Dropout(settings.dropout)
         spelling = 2 * settings.character_hidden if self.speller else 0
         self.lstm = SentenceLSTM(settings.embedding_dim + spelling, settings.word_hidden)
+        self._cache = WordCache()
 
     @classmethod
     def start(cls, settings: LSTMSettings, sentences: Sequence[Sentence]) -> Start:
@@ -127,31 +131,49 @@ class WordEncoder(Encoder, Keyed):
         self.learnt.weight[[_UNKNOWN, *covered]] = 0
         log.info("%s of the %s training words have a vector.", f"{len(covered):,}", f"{len(self._rows):,}")
 
+    def train(self, mode: bool = True) -> Self:
+        if mode:
+            self._cache.clear()
+        return super().train(mode)
+
     def collate(self, sentences: Sequence[Sentence]) -> Inputs:
-        distinct: dict[str, int] = {}
-        tokens = [distinct.setdefault(word, len(distinct)) for s in sentences for word in s.words]
+        words = [word for sentence in sentences for word in sentence.words]
+        distinct = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        tokens = torch.from_numpy(np.fromiter(map(distinct.__getitem__, words), np.int64, len(words)))
+        if not predicts_on_cpu(self, self.pretrained):
+            return {"tokens": tokens, **self._spelt(list(distinct))}
+        version = sum(weight._version for weight in self.parameters())
+        gates = self._cache.rows(
+            list(distinct), version, lambda new: self.lstm.project(self._embedded(self._spelt(new)))
+        )
+        return {"tokens": tokens, "gates": gates}
+
+    def _spelt(self, words: Sequence[str]) -> Inputs:
         vector_row = self._vector_rows.get
         return {
-            "tokens": torch.from_numpy(np.array(tokens, np.int64)),  # several times as fast as torch.tensor
-            "rows": torch.tensor([self._rows.get(normal_form(word), _UNKNOWN) for word in distinct]),
-            "vector_rows": torch.tensor([vector_row(w) or vector_row(w.lower(), _UNKNOWN) for w in distinct]),
-            **(self.speller.collate(list(distinct)) if self.speller else {}),
-            **(self.subwords.collate(list(distinct)) if self.subwords else {}),
+            "rows": torch.tensor([self._rows.get(normal_form(word), _UNKNOWN) for word in words]),
+            "vector_rows": torch.tensor([vector_row(w) or vector_row(w.lower(), _UNKNOWN) for w in words]),
+            **(self.speller.collate(words) if self.speller else {}),
+            **(self.subwords.collate(words) if self.subwords else {}),
         }
 
     def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
-        rows = inputs["rows"]  # [W], for the batch's distinct words
+        if "gates" in inputs:
+            return self.lstm.predict(inputs["gates"], inputs["tokens"], packing)
+        words = self._embedded(inputs).index_select(0, inputs["tokens"])
+        return self.state_dropout(self.lstm(self.dropout(words), packing))
+
+    def _embedded(self, inputs: Inputs) -> Tensor:
+        """[W, D], for the batch's distinct words."""
+        rows = inputs["rows"]
         if self.training:  # words seen once teach the vector of unknown words, half of the time
             chance = torch.rand(rows.shape, device=rows.device)
             hidden = ((rows > self._last_common_row) & (chance < 0.5)) | (chance < self._word_dropout)
             rows = rows.masked_fill(hidden, _UNKNOWN)
-        words = self.learnt(rows) + self.pretrained[inputs["vector_rows"]]  # [W, D]
+        words = self.learnt(rows) + self.pretrained[inputs["vector_rows"]]
         if self.subwords:
             words = words + self.subwords(inputs)
-        if self.speller:
-            words = torch.cat([words, self.speller(inputs)], -1)
-        states = self.lstm(self.dropout(words.index_select(0, inputs["tokens"])), packing)
-        return self.state_dropout(states)
+        return torch.cat([words, self.speller(inputs)], -1) if self.speller else words
 
 
 class Speller(nn.Module, Keyed):

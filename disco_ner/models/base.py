@@ -6,6 +6,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Self
 
 import torch
@@ -108,11 +109,12 @@ class Network(nn.Module, ABC):
     @torch.no_grad()
     def propose(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
         """Each sentence's mentions with their evidence."""
-        self.eval()
+        for encoder in self.eval().encoders():  # copies that decode in other ways share it
+            encoder.int8 = self.settings.decoding.int8
         found: list[list[Mention]] = [[] for _ in sentences]
         for indices in by_length(sentences, BATCH_TOKENS[self.device.type]):
             for index, mentions in zip(indices, self._decoded([sentences[i] for i in indices]), strict=True):
-                found[index] = sorted(mentions)
+                found[index] = sorted(mentions, key=attrgetter("segments", "label"))
         return found
 
     def _decoded(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:

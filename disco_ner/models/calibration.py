@@ -1,7 +1,7 @@
 """From a model's evidence for a mention to the probability that it is exactly right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -40,7 +40,9 @@ class Calibration:
 
     def score(self, mentions: Sequence[Mention]) -> list[Mention]:
         scores = _sigmoid(_features(mentions) @ np.array(self.weights)).round(4).tolist() if mentions else []
-        return [replace(mention, score=score) for mention, score in zip(mentions, scores, strict=True)]
+        return [
+            Mention(m.segments, m.label, score, m.evidence) for m, score in zip(mentions, scores, strict=True)
+        ]
 
 
 def _features(mentions: Sequence[Mention]) -> NDArray[np.float64]:

@@ -7,9 +7,9 @@ with a recogniser, so it serves any of them, and entities from other tools.
 Shapes: N tokens, B sentences, M mentions, D the embedding size and H the hidden size.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from copy import deepcopy
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from disco_ner.core import Context, Judgement
 from disco_ner.corpus.attributes import Attribute
 from disco_ner.encoders.base import Tables, numbered
-from disco_ner.encoders.lstm import SentenceLSTM
+from disco_ner.encoders.lstm import SentenceLSTM, predicts_on_cpu
 from disco_ner.models.base import BATCH_TOKENS, by_length
 from disco_ner.structures.packing import Packing
 
@@ -80,7 +80,12 @@ class Judge(nn.Module):
             hiding = torch.rand(len(starts), device=self.device) < _MENTION_DROPOUT
             rows[inside[hiding.repeat_interleave(starts.diff(append=starts.new_tensor([len(inside)])))]] = 0
             rows = rows.masked_fill(torch.rand(len(rows), device=self.device) < _WORD_DROPOUT, 0)
-        rightwards, leftwards = self.lstm(self.dropout(self.words(rows)), packing).chunk(2, 1)  # [N, H] each
+        if predicts_on_cpu(self, rows):
+            distinct, tokens = rows.unique(return_inverse=True)
+            states = self.lstm.predict(self.lstm.project(self.words(distinct)), tokens, packing)
+        else:
+            states = self.lstm(self.dropout(self.words(rows)), packing)
+        rightwards, leftwards = states.chunk(2, 1)  # [N, H] each
 
         # Each direction is asked as it enters the first and the last fragment. So it has read what lies
         # around and between them, but not within: "migraine without aura" is not denied.
@@ -124,12 +129,14 @@ class Judge(nn.Module):
         return list(judgements)
 
     def _looked_up(self, bags: Iterable[Sequence[str]], rows: Mapping[str, int]) -> tuple[Tensor, Tensor]:
-        row = rows.get
-        return self._bags([row(item, 0) for item in bag] for bag in bags)
+        lists = list(bags)
+        return self._laid_out(map(rows.get, chain.from_iterable(lists), repeat(0)), lists)
 
     def _bags(self, bags: Iterable[list[int]]) -> tuple[Tensor, Tensor]:
         """Lists of numbers laid end to end, and where each starts."""
-        lists = list(bags)
-        parts = chain.from_iterable(lists), accumulate(map(len, lists[:-1]), initial=0)
+        return self._laid_out(chain.from_iterable(lists := list(bags)), lists)
+
+    def _laid_out(self, numbers: Iterable[int | None], lists: Sequence[Sized]) -> tuple[Tensor, Tensor]:
+        parts = numbers, accumulate(map(len, lists[:-1]), initial=0)
         items, starts = (torch.from_numpy(np.fromiter(part, np.int64)).to(self.device) for part in parts)
         return items, starts

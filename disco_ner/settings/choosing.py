@@ -29,7 +29,7 @@ def for_fine_tuning(settings: AnySettings, overrides: Mapping[str, Any] | None) 
     """A trained model's settings with some changed. What dev chose for it is chosen afresh."""
     if settings.encoder.kind == "features":
         raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
-    changed = _changed(flat.changed(settings, threshold=None, span_bound=None), overrides or {})
+    changed = _changed(flat.changed(settings, threshold=None, span_bound=None, int8=False), overrides or {})
     # A model with no transformer has no such setting, and would silently ignore one.
     before = {"transformer": None} | flat.shape(settings)
     after = {"transformer": (overrides or {}).get("transformer")} | flat.shape(changed)

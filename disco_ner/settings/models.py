@@ -76,4 +76,5 @@ class DecodingSettings(Part):
     rescue: Annotated[Probability | None, ReadIf(lambda s: s.model.kind == "two-stage")] = None
     heuristic: Annotated[Literal["enough", "all"], ReadIf(lambda s: s.ambiguous)] = "enough"
     max_candidates: PositiveInt = 4096
+    int8: Annotated[bool, ReadIf(lambda s: s.encoder.kind == "transformer")] = False
     span_bound: Annotated[float | None, ReadIf(lambda s: s.screened_by_bound)] = None

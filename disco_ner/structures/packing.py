@@ -35,5 +35,16 @@ class Packing:
     def unpad(self, padded: Tensor, *, reverse: bool = False) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self._slots(reverse))
 
+    def by_step(self) -> tuple[tuple[Tensor, Tensor], list[int]]:
+        """The tokens as an LSTM meets them, rightwards and leftwards; and how many it meets at each step.
+
+        Within a step the longest sentence comes first, so those that have ended are always at the end.
+        """
+        sizes = torch.bincount(self.position)
+        rank = self.lengths.argsort(descending=True, stable=True).argsort()
+        slots = (sizes.cumsum(0) - sizes)[self.position] + rank[self.sentence]
+        rightwards = torch.empty_like(slots).index_copy_(0, slots, torch.arange(len(slots)))
+        return (rightwards, rightwards + (self.room - 1 - self.position)[rightwards]), sizes.tolist()
+
     def _slots(self, reverse: bool) -> Tensor:
         return self.sentence * self.longest + (self.room - 1 if reverse else self.position)

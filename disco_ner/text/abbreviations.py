@@ -10,7 +10,8 @@ _LEADING = (
     "abd|abn|abnl|ac|ant|approx|assoc|bil|bilat|chr|cerv|dec|decr|dx|elev|esp|ext|fam|fx|gen|hep|hx|inc|incl|"
     "incr|inf|lat|lt|mod|neg|occ|periph|pos|poss|prev|prob|prox|pt|pts|pulm|resp|rt|rx|sev|sl|sup|sx|tx|vit"
 )
-_SHORTENED = re.compile(rf"(?<![\w.'-])({_LEADING})\.(?=\s{{1,3}}(\w+))", re.IGNORECASE)
+_STOP = re.compile(r"\.(?=\s{1,3}(\w+))")
+_SHORTENED, _LONGEST = re.compile(rf"(?<![\w.'-])(?:{_LEADING})\Z", re.IGNORECASE), 7
 _OPENERS = re.compile(r"no|nil|the|there|he|she|they|we|i|it|his|her|patient|pt|denies|will", re.IGNORECASE)
 _SENTENCE_START = re.compile(r"(?:^|[.:;\r\n])\s*$")
 _LETTERED = re.compile(r"(?:vit|hep)\.\s+[a-ek]\d*\b", re.IGNORECASE)
@@ -20,20 +21,24 @@ _UNITS = "caps?|cc|cm|hrs?|lbs?|mcg|mg|min|ml|mm|mos?|prn|bid|tid|qid|qd|po|tabs
 _MAY_GO_ON = re.compile(rf"(?:(?<![a-z])(?i:{_UNITS})|\w\.\w{{1,3}})\.\s+$")
 
 # The splitter takes the letter of "hepatitis C." for someone's initial.
+_A_LETTER = re.compile(r"\. (?<= [A-K]\. )")
 _AFTER_A_LETTER = re.compile(r"\b(?i:vit|vitamin|hep|hepatitis|type|group|grade|class) [A-K]\. +(?=[A-Z])")
 
 
 def idle_stops(text: str) -> Iterator[Edit]:
     """The stops that are part of a shortened word, which is read as if it had none."""
-    for match in _SHORTENED.finditer(text):
-        if any(end in text[match.end() : match.start(2)] for end in "\r\n") and not match[2].islower():
+    for stop in _STOP.finditer(text):
+        at, following = stop.start(), stop[1]
+        if not (word := _SHORTENED.search(text, max(0, at - _LONGEST), at)):
+            continue
+        if any(end in text[at : stop.start(1)] for end in "\r\n") and not following.islower():
             idle = False
-        elif _SENTENCE_START.search(text[max(0, match.start() - 4) : match.start()]):
-            idle = match[1].lower() not in ("neg", "pos") or match[2].islower()  # not "Nitrite: neg. Rash"
+        elif _SENTENCE_START.search(text[max(0, word.start() - 4) : word.start()]):
+            idle = word[0].lower() not in ("neg", "pos") or following.islower()  # not "Nitrite: neg. Rash"
         else:
-            idle = not (match[2].istitle() or _OPENERS.fullmatch(match[2]))
-        if idle or _LETTERED.match(text, match.start()):
-            yield match.end() - 1, match.end(), ""
+            idle = not (following.istitle() or _OPENERS.fullmatch(following))
+        if idle or _LETTERED.match(text, word.start()):
+            yield at, at + 1, ""
 
 
 def goes_on(text: str, at: int) -> bool:
@@ -43,4 +48,5 @@ def goes_on(text: str, at: int) -> bool:
 
 def lettered_ends(text: str) -> Iterator[int]:
     """Where a sentence starts after one that ends in a lettered name."""
-    return (match.end() for match in _AFTER_A_LETTER.finditer(text))
+    found = _AFTER_A_LETTER.finditer(text) if _A_LETTER.search(text) else ()
+    return (match.end() for match in found)

@@ -6,7 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 
-from disco_ner.core import Document, Entity, Fragment, Judgement, Mention, Segment, Sentence, half_overlapping
+from disco_ner.core import (
+    Document,
+    Entity,
+    Fragment,
+    Judgement,
+    Mention,
+    Segment,
+    Sentence,
+    half_overlapping,
+    quote,
+)
 from disco_ner.text.outline import Outline
 from disco_ner.text.plain import Plain
 from disco_ner.text.sections import Sections
@@ -87,6 +97,10 @@ class Layout:
         """The index of the window whose core holds this token."""
         return bisect_right(self.windows, token, key=lambda window: window.core[1])
 
+    def bare_sentences(self) -> list[Sentence]:
+        """A sentence for each window, with nothing but its words."""
+        return [Sentence(tuple(self.words[slice(*window.tokens)])) for window in self.windows]
+
     def sentences(self) -> list[Sentence]:
         """A sentence for each window, with the document's entities that lie wholly inside it."""
         text, tokens = self._plain.text, self._plain_tokens
@@ -123,14 +137,14 @@ class Layout:
 
     def holding(self, mentions: Sequence[Mention], judgements: Iterable[Judgement] | None = None) -> Document:
         """The document with these gathered mentions as its entities. Each takes the next judgement."""
-        entities = [
-            Entity(
-                m.label, self.fragments(m.segments), "", m.score, (), values, attribute_probabilities=chances
+        text, entities = self.document.text, []
+        for m, (values, chances) in zip(mentions, judgements or (({}, {}) for _ in mentions), strict=False):
+            fragments = self.fragments(m.segments)
+            entities.append(
+                Entity(m.label, fragments, quote(text, fragments), m.score, (), values, {}, chances)
             )
-            for m, (values, chances) in zip(
-                mentions, judgements or (({}, {}) for _ in mentions), strict=False
-            )
-        ]
+        if self._plain.is_verbatim:  # whole tokens with tokens between them need no tidying
+            return self.document._with(sorted(entities, key=lambda entity: entity.key))
         return replace(self.document, entities=entities, annotated=True)
 
 

@@ -81,7 +81,7 @@ def _wraps(raw_lines: list[str]) -> list[bool]:
 
 def _table_rows(lines: list[str]) -> list[bool]:
     """Prose has stray gaps too. So gaps make a row only if its cells are short, and it is not alone."""
-    gaps = [len(_GAP.findall(line)) for line in lines]
+    gaps = [len(_GAP.findall(line)) if "  " in line else 0 for line in lines]
     spaced = [
         n > 0 and len(line.split()) <= _WORDS_A_CELL * (n + 1) for n, line in zip(gaps, lines, strict=True)
     ]

@@ -46,7 +46,9 @@ _RTF_CHARACTERS = {
 
 def markup_edits(text: str) -> Iterator[Edit]:
     """In order. A text with no markup has none."""
-    return _rtf_edits(text) if text[:100].lstrip().startswith(r"{\rtf") else _html_edits(text)
+    if text[:100].lstrip().startswith(r"{\rtf"):
+        return _rtf_edits(text)
+    return _html_edits(text) if "<" in text or "&" in text else iter(())
 
 
 def _html_edits(text: str) -> Iterator[Edit]:

@@ -41,12 +41,20 @@ class Plain:
             plain = plain._edited(edits(plain.text))
         return plain
 
+    @property
+    def is_verbatim(self) -> bool:
+        return isinstance(self.starts, range)
+
     def stored(self, ranges: Iterable[Fragment]) -> list[Fragment]:
         """Where ranges of the plain text lie in the stored one."""
+        if self.is_verbatim:
+            return list(ranges)
         return [(self.starts[start], self.ends[end - 1]) for start, end in ranges]
 
     def plain(self, ranges: Iterable[Fragment]) -> list[Fragment]:
         """Where ranges of the stored text lie in the plain one. A range of nothing but markup is empty."""
+        if self.is_verbatim:
+            return list(ranges)
         return [(bisect_right(self.ends, start), bisect_left(self.starts, end)) for start, end in ranges]
 
     def quote(self, fragments: Iterable[Fragment]) -> str:
@@ -98,6 +106,6 @@ def readable(document: Document) -> Document:
 
 
 def _typesetting(text: str) -> Iterator[Edit]:
-    for match in _TYPESET.finditer(text):
+    for match in () if text.isascii() else _TYPESET.finditer(text):
         seen = match["seen"] or ""
         yield *match.span(), _SPELT.get(seen) or unicodedata.normalize("NFKC", seen)

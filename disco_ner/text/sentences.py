@@ -11,7 +11,7 @@ from disco_ner.text.lines import blocks
 from disco_ner.text.plain import Plain
 
 # sentencex gets plain spaces for line breaks, and no lone surrogate, which it cannot encode.
-_BLANKED = re.compile(r"[\s\ud800-\udfff]")
+_BLANKED = re.compile(r"[^\S ]|[\ud800-\udfff]")
 _NO_WORD = re.compile(r"[\W\d]*|\W*[a-zA-Z][.)]\s*")  # such as the number of a list item
 
 
@@ -19,7 +19,7 @@ def plain_sentences(text: str) -> list[Fragment]:
     """The sentences of a plain text, trimmed. Together they cover all but its white space."""
     cuts: list[int] = []
     for start, end in blocks(text):
-        block, seen = _BLANKED.sub(" ", text[start:end]), 0
+        block, seen = own if (own := text[start:end]).isprintable() else _BLANKED.sub(" ", own), 0
         cuts += start, *(start + at for at in lettered_ends(block))
         for boundary in sentencex.get_sentence_boundaries("en", block)[:-1]:
             at = boundary["end_index"]

@@ -12,7 +12,7 @@ _TOKEN = re.compile(r"[A-Z]?[a-z]{3,}(?=[A-Z])|[^\W\d_]+(?:[\u0300-\u036f]+[^\W\
 
 def token_ranges(text: str, start: int = 0, end: int | None = None) -> list[Fragment]:
     """The tokens of `text[start:end]`, as offsets into `text`. They cover all but its white space."""
-    return [match.span() for match in _TOKEN.finditer(text, start, len(text) if end is None else end)]
+    return list(map(re.Match.span, _TOKEN.finditer(text, start, len(text) if end is None else end)))
 
 
 def words_of(text: str) -> list[str]:

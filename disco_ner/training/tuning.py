@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from disco_ner.core import Mention, Sentence, log
+from disco_ner.encoders import quantizing
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
 from disco_ner.models.base import Network
@@ -18,7 +19,7 @@ from disco_ner.training.progress import DevCounts
 _THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
 _SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
-_FEW_ENTITIES = 50
+_FEW_ENTITIES, _HARMLESS = 50, 0.002
 _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
@@ -74,7 +75,27 @@ class Tuner:
         return DevCounts(*(sum((rule(*pair) for pair in pairs), Counts()) for rule in rules))
 
     def finish(self, fixed: Collection[str]) -> tuple[Network, DevCounts]:
-        """As `tune`, and also choose `span_bound` or `segment_threshold`, unless its name is in `fixed`."""
+        """As `tune`, and also choose `span_bound`, `segment_threshold` and `int8`, unless `fixed`."""
+        model, counts = self._with_cheapest_screen(fixed)
+        enough = counts.strict.tp + counts.strict.fn >= _ENOUGH_TO_TELL and quantizing.is_available()
+        if (
+            not enough
+            or "int8" in fixed
+            or model.settings.encoder.kind != "transformer"
+            or model.device.type != "cpu"
+        ):
+            return model, counts
+        quick = model.tuned(flat.changed(model.settings, int8=True), model.calibration)
+        own = self.count(quick.predict(self.sentences))
+        loss = counts.strict.f1 - own.strict.f1
+        log.info(
+            "In int8, dev F1 changes by %+.1f, so it is %s.",
+            -100 * loss,
+            "used" if loss <= _HARMLESS else "not used",
+        )
+        return (quick, own) if loss <= _HARMLESS else (model, counts)
+
+    def _with_cheapest_screen(self, fixed: Collection[str]) -> tuple[Network, DevCounts]:
         if self._network.settings.screened_by_bound and "span_bound" not in fixed:
             return self.tune(None, span_bound=self._harmless_bound())
         if "segment_threshold" in fixed or self._inherited or not decided_by_score(self._network.settings):

@@ -65,7 +65,8 @@ def stages(network: Network, documents: Sequence[Document], scratch: Path) -> di
     write(documents, scratch / "notes.jsonl")
     notes = step("reading", lambda: list(read(scratch / "notes.jsonl")))
     layouts = step("text", lambda: [Layout(note, network.settings.text.window) for note in notes])
-    sentences = step("text", lambda: [sentence for layout in layouts for sentence in layout.sentences()])
+    cut = Layout.bare_sentences if next(network.encoders()).reads_only_words else Layout.sentences
+    sentences = step("text", lambda: [sentence for layout in layouts for sentence in cut(layout)])
     proposed = step("network", lambda: network.propose(sentences))
     found = step("entities", lambda: annotated(layouts, network.choose(proposed)))
     step("writing", lambda: write(found, scratch / "found.jsonl"))

@@ -74,7 +74,7 @@ def _exactness(downloads: Path) -> tuple[float, float]:
     linked = Linker.from_terminology("hpo").pipe(_gsc(downloads, "dev"))
     phenotypes = [e for d in linked for e in d.entities if e.concepts and e.concepts[0]["probability"] == 1]
     judged = scoring.outcomes(
-        Linker.from_terminology("icd10cm").pipe(_real(downloads, "dev")), scoring.answers("dev")
+        Linker.from_terminology("icd10cm").pipe(corpus.real(downloads, "dev")), scoring.answers("dev")
     )
     return (
         mean(entity.concept_ids == [entity.extra["gold"]] for entity in phenotypes),
@@ -85,12 +85,6 @@ def _exactness(downloads: Path) -> tuple[float, float]:
 def _ship(arrays: Mapping[str, Any]) -> None:
     ENCODER.write_bytes(save(dict(arrays)))
     encoder.cache_clear()
-
-
-def _real(downloads: Path, part: str) -> list[Document]:
-    return [
-        note for name, notes in corpus.load(downloads, part).items() if name != "invented" for note in notes
-    ]
 
 
 def _gsc(downloads: Path, part: str) -> list[Document]:
@@ -107,7 +101,11 @@ def score(
     results: Path = RESULTS,
 ) -> None:
     """Score the shipped linker, beside character trigrams over the same names. Test scores are recorded."""
-    notes, key, linker = _real(downloads, part), scoring.answers(part), Linker.from_terminology("icd10cm")
+    notes, key, linker = (
+        corpus.real(downloads, part),
+        scoring.answers(part),
+        Linker.from_terminology("icd10cm"),
+    )
     listed, pipeline = set(map(clean, table("wordings"))), Pipeline(Recognizer.from_pretrained(), linker)
     judged = scoring.outcomes(linker.pipe(notes), key)
     new = [replace(n, entities=[e for e in n.entities if clean(e.text) not in listed]) for n in notes]

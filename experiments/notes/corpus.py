@@ -30,6 +30,10 @@ def documents(downloads: Path, part: str) -> list[Document]:
     return [document for source in load(downloads, part).values() for document in source]
 
 
+def real(downloads: Path, part: str) -> list[Document]:
+    return [note for name, notes in load(downloads, part).items() if name != "invented" for note in notes]
+
+
 def digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
 

@@ -8,7 +8,7 @@ import torch
 import typer
 from typer import Option
 
-from disco_ner import Recognizer, train
+from disco_ner import Recognizer, read, train
 from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.display.reports import markdown
@@ -45,6 +45,8 @@ def main(
     runs: Path = Path("runs"),
     results: Path = RESULTS,
     dev_only: Annotated[bool, Option(help="Score on dev, and leave the package as it is.")] = False,
+    by_people: Annotated[Path | None, Option(help="NegEx's own labels of its phrases, as JSONL.")] = None,
+    peers: Annotated[Path | None, Option(help="A Python that has medspaCy, to score beside ours.")] = None,
 ) -> None:
     notes, dev = (corpus.documents(downloads, part) for part in ("train", "dev"))
     folder, rng = runs / "starter", random.Random(1)
@@ -63,12 +65,22 @@ def main(
     save_model(network, history, folder / "model", torch.float16, judge)  # what is scored is what is shipped
 
     model = Recognizer.from_pretrained(folder / "model", device=device)
-    scores = scoring.scores(model, scoring.held_out(downloads, "dev" if dev_only else "test"))
-    print(table := markdown(tables.rows(scores)))
+    sets = scoring.held_out(downloads, "dev" if dev_only else "test")
+    judged = {"all": sets["all"]} | ({"by-people": list(read(by_people))} if by_people else {})
+    results_of = {
+        "scores": scoring.scores(model, sets),
+        "attributes": scoring.attribute_scores(model, judged, peers),
+    }
+    shown = {
+        "scores": markdown(tables.rows(results_of["scores"])),
+        "attributes": markdown(tables.attribute_rows(results_of["attributes"])),
+    }
+    print(*shown.values(), sep="\n")
     if not dev_only:
-        for name, counts in scores.items():
-            record("starter", "scores", name, counts, results)
-        card = Path(__file__).with_name("card.md").read_text(encoding="utf-8").format(scores=table)
+        for kind, own in results_of.items():
+            for name, counts in own.items():
+                record("starter", kind, name, counts, results)
+        card = Path(__file__).with_name("card.md").read_text(encoding="utf-8").format(**shown)
         save_model(network, {**history, "notes": [card]}, STARTER, torch.float16, judge)
 
 

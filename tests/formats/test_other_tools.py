@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import pytest
 
-from disco_ner import DiscoError, read
+from disco_ner import DiscoError, read, write
 from tests.formats.exchange import ANAFORA, DOCCANO, WEBANNO
-from tests.samples import DATA, keys
+from tests.samples import DATA, keys, marked_up
 
 TEXT = "hip and knee pain"
 SAVED = {
@@ -78,3 +80,27 @@ def test_a_rejected_task_is_no_training_data_and_a_users_own_label_passes_throug
 def test_an_annotated_file_does_not_pass_for_a_bare_note_in_silence(files, logged, name, content, warns):
     list(read(files({name: content})))
     assert ("seem to hold annotations" in logged.text) == warns
+
+
+def test_a_label_studio_project_comes_back_as_it_went(tmp_path):
+    note = marked_up("No [1:hip|absent] but [2:knee] [1:pain].\r\n😀 [Gout|past]")
+    note = replace(
+        note,
+        entities=[replace(entity, concepts=[{"id": "C1"}]) for entity in note.entities],
+        extra={"ward": "B"},
+    )
+    write(note, tmp_path / "project", "label-studio")
+    configuration = ElementTree.parse(tmp_path / "project/labelling-config.xml")
+    (task,) = json.loads((tmp_path / "project/tasks.json").read_bytes())
+    controls = {element.get("name") for element in configuration.iter()}
+    assert {result.get("from_name") for result in task["predictions"][0]["result"]} <= controls
+    task["annotations"] = task.pop("predictions")  # as when a person submits them unchanged
+    (tmp_path / "export.json").write_text(json.dumps([task]))
+    assert list(read(tmp_path / "export.json")) == [note]
+
+
+def test_brat_gets_its_configuration_and_reading_passes_over_it(tmp_path, logged):
+    write(note := marked_up("No [rash|absent]."), tmp_path / "brat")
+    lines = (tmp_path / "brat/annotation.conf").read_text().splitlines()
+    assert {"Disorder", "assertion\tArg:<ENTITY>, Value:present|absent|possible|hypothetical"} <= set(lines)
+    assert (list(read(tmp_path / "brat")), logged.text) == ([note], "")

@@ -66,8 +66,7 @@ class Merger(nn.Module, Keyed):
 
         h_t = biLSTM_3(h_i:j, ..., h_m:n)                                      (6)
         """
-        projected = self.lstm.project(spans.of_segments(found.segments))
-        return (self.lstm.series(projected, table) for table in found.tables)
+        return self.lstm.series(spans.of_segments(found.segments), found.tables)
 
     def verdicts(self, words: Tensor, spans: Spans, found: Candidates) -> Iterator[tuple[Tensor, Tensor]]:
         """For each table, relu(h_t), and the logits [C] of:
