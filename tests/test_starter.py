@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from disco_ner import Document, evaluate, read
+from disco_ner import evaluate, read
 from disco_ner.storage.location import STARTER
 from experiments.demo import NOTE
 from experiments.notes import corpus
@@ -87,12 +87,11 @@ def test_no_sentence_that_is_shown_off_is_trained_on():
 
     training = {words(s) for note in corpus.invented("train") for s in re.split(r"[.\n]", note.text)}
     shown = [s for text in (*(marked_up(m).text for m in SHOWN), NOTE) for s in re.split(r"[.\n]", text)]
-    assert not training & {words(sentence) for sentence in shown if len(sentence.split()) > 3}
+    assert not training & {words(sentence) for sentence in shown if len(sentence.split()) > 2}
 
 
 @pytest.mark.parametrize("part", corpus.PARTS)
 def test_the_labels_fit_the_texts_that_were_labelled(part, corpora):
     for file in (corpus.HERE / "labels" / part).glob("*.jsonl"):
-        texts = {document.id: document.text for document in read(corpora / "notes" / part / file.name)}
-        for record in map(json.loads, file.read_bytes().splitlines()):
-            assert corpus.digest(Document("", texts[record["id"]]).text) == record["sha256"]
+        given = {corpus.digest(document.text) for document in read(corpora / "notes" / part / file.name)}
+        assert {json.loads(line)["sha256"] for line in file.read_bytes().splitlines()} == given

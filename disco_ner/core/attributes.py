@@ -3,6 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+VALUES = {
+    "assertion": ("present", "absent", "possible", "hypothetical"),
+    "subject": ("patient", "other"),
+    "time": ("current", "past"),
+}
+"""Our own attributes."""
+
 _YES = ("yes", "true")
 _UNREMARKABLE = {"present", "patient", "current", "no", "false", "unmarked", "unknown", "none", "null"}
 _FLAGS = {

@@ -28,7 +28,7 @@ STYLE = """
 .disco b.absent{text-decoration:line-through #777;background:none}
 .disco b.possible,.disco b.hypothetical{font-style:italic;background:none}
 .disco i.gap{background:linear-gradient(90deg,var(--c) 40%,#0000 0) 0 1px/5px 2px repeat-x}
-.disco i[data-caption]::after{content:attr(data-caption);position:absolute;z-index:1;
+.disco i[data-caption]::after{content:attr(data-caption);position:absolute;z-index:1;pointer-events:none;
 font:10.5px/13px system-ui,sans-serif}
 """
 _PAGE_STYLE = """

@@ -24,7 +24,9 @@ class _Int8Linear(nn.Module):
         scales = weight.abs().amax(1).clamp(min=1e-9) / 127
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the successor, torchao, needs a compiler to be fast on a CPU
-            integers = torch.quantize_per_channel(weight, scales, torch.zeros(len(scales)).long(), 0, torch.qint8)
+            integers = torch.quantize_per_channel(
+                weight, scales, torch.zeros(len(scales)).long(), 0, torch.qint8
+            )
         self._packed = torch.ops.quantized.linear_prepack(integers, None)
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from disco_ner.core import DiscoError, Document, Entity, id_of
+from disco_ner.core.attributes import VALUES
 from disco_ner.corpus.attributes import Attribute, is_categorical, names_in
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
@@ -48,6 +49,10 @@ class Session:
             if is_categorical(attribute, marked[:_SAMPLED]):
                 own = self._attributes.setdefault(attribute.name, [])
                 own += [value for value in attribute.values if value not in own]
+        for name, values in self._attributes.items():  # so that a key always has one meaning
+            self._attributes[name] = (
+                list(VALUES.get(name, ())) if set(values) <= set(VALUES.get(name, ())) else values
+            )
 
     def overview(self) -> Mapping[str, Any]:
         """`first` is the note to open: the last that was worked on, or else the first not accepted."""

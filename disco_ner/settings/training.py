@@ -23,6 +23,7 @@ class Schedule(Part):
 class AdamSettings(Part):
     batch_size: PositiveInt = 16
     learning_rate: PositiveFloat = 0.002
+    output_rate: PositiveFloat = 1.0
     l2: NonNegativeFloat = 1e-4
     clip: PositiveFloat = 3.0
     warmup: Share = 0.0

@@ -28,6 +28,10 @@ class Adam(Stepwise[Network]):
         self._steps_an_epoch = math.ceil(len(sentences) / settings.batch_size)
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
         rates = {w: encoder.learning_rate for encoder in network.encoders() for w in encoder.parameters()}
+        if settings.output_rate != 1:
+            keys, named = network.row_keys(), dict(network.named_parameters())
+            by_label = (named[name] for name in keys if keys[name][0][0] is not None)
+            rates |= dict.fromkeys(by_label, settings.output_rate * settings.learning_rate)
         groups = [  # checkpoints number the weights in this order
             {"params": [w for w in self._weights if rates.get(w) == own], "lr": own or settings.learning_rate}
             for own in dict.fromkeys([None, *rates.values()])

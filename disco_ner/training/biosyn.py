@@ -43,6 +43,13 @@ class BioSyn(Stepwise[DenseIndex]):
             {"params": [index.dense.log_weights], "lr": _WEIGHTS_RATE, "weight_decay": 0},
         ]
         self.optimizer = torch.optim.AdamW(groups, fused=True)
+        self._random = torch.get_rng_state()
+
+    def epoch(self, title: str, rng: random.Random) -> float:
+        """It is never resumed, and keeps one stream of random numbers, so a seed gives what it always has."""
+        torch.set_rng_state(self._random)
+        loss, self._random = super().epoch(title, rng), torch.get_rng_state()
+        return loss
 
     def score(self, dev: Sequence[Example]) -> DevAccuracy:
         """Give every name a fresh vector, and link the dev mentions."""
@@ -71,10 +78,12 @@ class BioSyn(Stepwise[DenseIndex]):
         """An epoch's batches, in a random order. Each has mentions of like length, to save padding."""
         if len(self._index.names.texts) < 2:  # a lone name has no candidates
             return []
-        lengths = torch.tensor([len(text) * (1 + rng.random()) for text, _ in self.examples])
         tables = self._candidates()
+        lengths = torch.tensor([len(text) for text, _ in self.examples]) * (
+            1 + torch.rand(len(self.examples))
+        )
         batches = [(rows, *(table[rows] for table in tables)) for rows in lengths.argsort().split(_BATCH)]
-        return rng.sample(batches, len(batches))
+        return [batches[number] for number in torch.randperm(len(batches)).tolist()]
 
     def loss(self, batch: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
         dense, (rows, candidates, sparse, right) = self.network, batch

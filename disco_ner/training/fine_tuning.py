@@ -18,7 +18,14 @@ from disco_ner.training.progress import DevCounts
 
 FOLDS = 3
 _SENTENCES_READ, _FEWEST_EPOCHS, _MOST_EPOCHS = 6000, 4, 20
-_SCHEDULE = {"batch_size": 16, "learning_rate": 0.002, "warmup": 0.1, "l2": 0.0, "averaging": 0.0}
+_SCHEDULE = {
+    "batch_size": 16,
+    "learning_rate": 0.002,
+    "output_rate": 10,
+    "warmup": 0.1,
+    "l2": 0.0,
+    "averaging": 0.0,
+}
 _DONATED = 0.3  # the share of a new label's mentions that an old label must overlap
 
 Proposed = list[list[Mention]]

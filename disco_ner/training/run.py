@@ -55,20 +55,18 @@ class Run:
             )
         asked = [sentence for layout in data.dev for sentence in layout.sentences()]
         network = (narrowed(whole, [*data.sentences, *asked]) if narrow else whole).to(self.device)
-        tuner = Tuner(network, data.dev, parent)
+        tuner = Tuner(network, data.dev, parent, data.kept)
         own = [label for label in whole.labels if label not in data.kept]
-        self.before = tuner.count(fine_tuning.renamed(parent.predict(asked), donors, own), data.kept)
+        self.before = tuner.count(fine_tuning.renamed(parent.predict(asked), donors, own))
         if data.by_folds:
             proposed = fine_tuning.cross_validated(network, data.dev, self.seed)
             tuned, progress = [tuner.tune(one) for one in proposed], Progress.of(network.settings)
             learner, state = _learner(network, data.sentences), self._state(network, parent)
             fit(learner, lambda: tuned[len(progress.epochs)][1], progress, self.seed, state)
-            network, counts = tuned[best := min(progress.best, len(tuned)) - 1]
-            found = network.choose(proposed[best])
+            network, counts = tuned[min(progress.best, len(tuned)) - 1]
         else:
             network, progress, counts = self._fitted(network, tuner, parent)
-            found = network.predict(asked)
-        self.after = tuner.count(found, data.kept)
+        self.after = counts
         overlay(whole, network, {})
         return whole.tuned(network.settings, network.calibration), progress, counts
 

@@ -19,25 +19,36 @@ from disco_ner.training.progress import DevCounts
 _THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
 _SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
-_FEW_ENTITIES, _HARMLESS = 50, 0.002
+_FEW_ENTITIES, _MANY_ENTITIES, _HARMLESS = 50, 2000, 0.002
 _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
 class Tuner:
     """Fits a network's calibration and thresholds to dev. It gives copies that share the network's weights.
 
-    With too few dev entities, a fine-tuned model keeps its parent's calibration and thresholds.
+    A fine-tuned model keeps its parent's calibration and thresholds if dev has few entities. That is most
+    of not forgetting, so where it has a label of the parent's, dev must have many. The labels that are
+    `unscored` are in dev only as the parent marked them.
     """
 
-    def __init__(self, network: Network, dev: Sequence[Layout], parent: Network | None = None) -> None:
-        self._network, self._dev = network, dev
+    def __init__(
+        self,
+        network: Network,
+        dev: Sequence[Layout],
+        parent: Network | None = None,
+        unscored: Collection[str] = (),
+    ) -> None:
+        self._network, self._dev, self._unscored = network, dev, unscored
         self.sentences = [sentence for layout in dev for sentence in layout.sentences()]
         self._threshold = network.settings.decoding.threshold
         self._inherited: Calibration | None = None
-        if (count := sum(len(layout.document.entities) for layout in dev)) < _FEW_ENTITIES:
+        count = sum(e.label not in unscored for layout in dev for e in layout.document.entities)
+        if count < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
-            if parent and evidence_of(parent.settings) == evidence_of(network.settings):
-                log.info("So the calibration and thresholds stay those of the first model.")
+        if parent and evidence_of(parent.settings) == evidence_of(network.settings):
+            enough = _FEW_ENTITIES if set(parent.labels).isdisjoint(network.labels) else _MANY_ENTITIES
+            if count < enough or unscored:
+                log.info("The calibration and thresholds stay those of the first model.")
                 self._inherited = parent.calibration
                 if self._threshold is None:
                     self._threshold = parent.settings.decoding.threshold
@@ -62,11 +73,11 @@ class Tuner:
         model = self._network.tuned(settings, calibration)
         return model, self.count(model.choose(proposed))
 
-    def count(self, found: Sequence[Sequence[Mention]], without: Collection[str] = ()) -> DevCounts:
-        """The score of these mentions of dev's sentences, in all labels but some."""
+    def count(self, found: Sequence[Sequence[Mention]]) -> DevCounts:
+        """The score of these mentions of dev's sentences."""
         pairs = [
             [
-                [entity for entity in side.entities if entity.label not in without]
+                [entity for entity in side.entities if entity.label not in self._unscored]
                 for side in (gold.document, guess)
             ]
             for gold, guess in zip(self._dev, annotated(self._dev, found), strict=True)

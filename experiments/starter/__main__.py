@@ -31,8 +31,11 @@ _SETTINGS = {
     "state_dropout": 0.3,
     "l2": 3e-5,
     "rescue": 0.6,
+    "screen": 0.05,  # lower values of these two are slower, and find no more on dev
+    "segment_threshold": 0.05,
     "max_segment_length": _LONGEST_SEGMENT,
 }
+_DRILL = "invented/drill-"  # short passages of hard constructions, which are read twice
 _CASES, _SHARES = (str, str.upper, str.lower), (86, 8, 6)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -55,7 +58,7 @@ def main(
         vectors.learn(downloads, notes, file)
     training = [
         recased(stressed(shortened(note, _LONGEST_SEGMENT), rng), rng.choices(_CASES, _SHARES)[0])
-        for note in notes
+        for note in (*notes, *(note for note in notes if note.id.startswith(_DRILL)))
     ]
     settings = _SETTINGS | {"vectors": file}
     trained = train(training, dev, settings=settings, device=device, checkpoint=checkpoint, resume=True)

@@ -1,18 +1,13 @@
 """The labels and attributes that a corpus uses, to configure an annotation tool."""
 
 from disco_ner.core import Document
+from disco_ner.core.attributes import VALUES
 
 _MOST_VALUES = 50
-# A tool must offer every value of our own attributes, even one that these notes happen to lack.
-_OURS = {
-    "assertion": ("present", "absent", "possible", "hypothetical"),
-    "subject": ("patient", "other"),
-    "time": ("current", "past"),
-}
 
 
 class Schema:
-    """An attribute that is only ever true has no values."""
+    """An attribute that is only ever true has no values. Ours have all theirs, used or not."""
 
     def __init__(self) -> None:
         self.labels: dict[str, None] = {}
@@ -25,4 +20,4 @@ class Schema:
                 if value is True or isinstance(value, str):
                     values = self.attributes.setdefault(name, {})
                     if value is not True and len(values) < _MOST_VALUES:
-                        values |= dict.fromkeys(_OURS[name] if value in _OURS.get(name, ()) else [value])
+                        values |= dict.fromkeys(VALUES[name] if value in VALUES.get(name, ()) else [value])

@@ -132,7 +132,7 @@ $("main").addEventListener("mouseup", (event) => {
   if (text.adopt() || !event.target.closest("b")) return;
   const parts = [...event.target.closest("b").querySelectorAll("i.part")].map((bar) => Number(bar.dataset.n));
   const bar = event.target.dataset.n;
-  if (bar || parts.length) choose(bar ? Number(bar) : parts[(parts.indexOf(chosen) + 1) % parts.length]);
+  if (bar || parts.length) run(() => choose(bar ? Number(bar) : parts[(parts.indexOf(chosen) + 1) % parts.length]));
 });
 $("main").addEventListener("mousedown", (event) => event.shiftKey || getSelection().removeAllRanges());
 
