@@ -1,5 +1,6 @@
 """The public `Linker`, which gives entities their concepts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,9 +16,9 @@ from disco_ner.linking.composites import parts_of
 from disco_ner.linking.encoder import encoder
 from disco_ner.linking.loading import Origin
 from disco_ner.linking.names import Match, clean
+from disco_ner.linking.note_senses import NoteSenses
 from disco_ner.linking.reading import key_in
 from disco_ner.linking.search import Search
-from disco_ner.linking.shorthand import NoteSenses
 from disco_ner.linking.terminology import NO_CODE
 from disco_ner.step import CHARACTERS_AT_ONCE, Step
 from disco_ner.storage.linker_cache import cached_search
@@ -126,7 +127,7 @@ class Linker(Step):
         """The concepts of one mention, best first."""
         if not isinstance(mention, str):
             raise DiscoError("link takes one mention as a string. For documents, use pipe.")
-        reading = self._reading(NoteSenses(""), Plain.of(mention).text)
+        reading = self._reading(NoteSenses("", ()), Plain.of(mention).text)
         return [dict(concept) for concept in self._link_all({reading})[reading]]
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
@@ -174,14 +175,16 @@ class Linker(Step):
 
     def _readings(self, document: Document) -> list[Reading]:
         plain = Plain.of(document.text if document.entities else "")
-        note = NoteSenses(plain.text)
+        note = NoteSenses(plain.text, self._index.names.numbers if self._index.calibrated else ())
         return [self._reading(note, plain.quote(entity.fragments)) for entity in document.entities]
 
     def _reading(self, note: NoteSenses, mention: str) -> Reading:
         texts = (mention, *parts_of(mention)) if self._split else (mention,)
         if not self._index.calibrated:  # as it was when it was saved
             return tuple(map(clean, texts))
-        return tuple(key_in(note, text, self._index.names) for text in texts)
+        shouted = {word.lower(): word for word in re.findall(r"\b[A-Z]+\b", mention)} if texts[1:] else {}
+        parts = (" ".join(shouted.get(word, word) for word in part.split()) for part in texts[1:])
+        return tuple(key_in(note, text, self._index.names) for text in (mention, *parts))
 
     def _link_all(self, readings: set[Reading]) -> dict[Reading, Concepts]:
         with _LOCK:
@@ -227,7 +230,9 @@ def suggestions(linker: Linker, query: str, count: int = 9) -> Concepts:
     index, start = linker._index, query.strip().replace(".", "").upper()
     ids = enumerate(index.names.ids) if any(map(str.isdigit, start)) else ()
     matches = [Match(at, 1, None) for at, id in ids if id.replace(".", "").upper().startswith(start)][:count]
-    keys = [key for key in dict.fromkeys([*linker._reading(NoteSenses(""), query)[:1], clean(query)]) if key]
+    keys = [
+        key for key in dict.fromkeys([*linker._reading(NoteSenses("", ()), query)[:1], clean(query)]) if key
+    ]
     matches += (match for own in index.matches(keys, count, linker._filter) for match in own)
     wanted = [match for match in matches if index.names.ids[match.concept] != NO_CODE]
     concepts = Linker(index, {}, top_k=len(wanted) + 1, threshold=0)._described(wanted)

@@ -11,7 +11,8 @@ from experiments.splits import Splits
 def load(name: str, data: Path | None, cadec_split: Path, edition: str | None) -> Splits:
     """`name` is notes, share, cadec, tac or chia, or a folder that `disco-ner split` made."""
     if name == "notes":  # the real ones
-        return Splits(*(corpus.real(data or Path("data"), part) for part in corpus.PARTS))
+        train, dev, test = (corpus.real(data or Path("data"), part) for part in corpus.PARTS)
+        return Splits(train, dev, test)
     if name == "share":
         return share_release.load(data, edition)
     if name == "cadec":

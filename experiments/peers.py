@@ -63,7 +63,7 @@ def train(notes: str, model: str) -> None:
     nlp.add_pipe("ner")
     for note in _notes(notes):
         doc = nlp.make_doc(note["text"][:_PIECE])
-        spans = (doc.char_span(*entity["fragments"][-1], "Disorder") for entity in note["entities"])
+        spans = (doc.char_span(a, b, "Disorder") for e in note["entities"] for a, b in e["fragments"][-1:])
         doc.ents = filter_spans(span for span in spans if span)
         examples.append(Example(nlp.make_doc(doc.text), doc))
     optimizer = nlp.initialize(lambda: examples[:100])

@@ -40,12 +40,13 @@ def test_what_is_no_step_is_refused(steps):
         Pipeline(*steps)
 
 
-def test_a_resumed_run_keeps_every_field_of_what_it_recalls(linker, notes, tmp_path, logged):
+def test_a_resumed_run_keeps_every_field_of_what_it_recalls(linker, notes, tmp_path, logged, monkeypatch):
+    monkeypatch.setitem(CHARACTERS_AT_ONCE, "cpu", 5000)
     more = {"attributes": {"assertion": "absent"}, "extra": {"by": "x"}}
-    corpus = [replace(d, entities=[replace(e, **more) for e in d.entities]) for d in notes * 8]
+    corpus = [replace(d, entities=[replace(e, **more) for e in d.entities]) for d in notes]
     corpus[0] = replace(corpus[0], entities=(), annotated=False)
     with pytest.raises(KeyboardInterrupt):
-        Pipeline(linker).write(dying(corpus, 1150), output := tmp_path / "out.jsonl")
+        Pipeline(linker).write(dying(corpus, 140), output := tmp_path / "out.jsonl")
     assert not output.exists()
     Pipeline(linker).write(corpus, output, resume=True)
     assert "Resuming after note" in logged.text

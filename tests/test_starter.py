@@ -40,6 +40,7 @@ HARD = [
     "REVIEW OF SYSTEMS\n[Fever|absent]: no\n[Cough]: yes",
     "FAMILY HISTORY\n\n[Asthma|other]. [Gout|other].\n\nASSESSMENT\n\n[Gout].",
     "Family history\n[Stroke|other]\n[Melanoma|other]",
+    "- No [fever|absent]\n- [Swelling]\n- [Diabetes]",
     "Family history - [stroke|other], [melanoma|other].",
     "Lives alone. Past medical history: [gout|past], [asthma|past]. Assessment: [cellulitis].",
 ]

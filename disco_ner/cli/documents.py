@@ -11,6 +11,7 @@ import disco_ner
 from disco_ner.cli.options import Reading
 from disco_ner.cli.running import SKIPPED_SOME, stop
 from disco_ner.core import DiscoError, Document, log
+from disco_ner.formats.reading import CONFIGURATIONS
 
 
 @contextmanager
@@ -35,7 +36,9 @@ def read_all(
     paths: Sequence[str], reading: Reading, output: str | Path | None, **more: Any
 ) -> Iterator[Document]:
     """Several inputs as one corpus. Every path is checked before the first document is read."""
-    corpora = [reading.read(path, **more) for path in paths]
+    corpora = [
+        reading.read(path, **more) for path in paths if Path(path).name not in CONFIGURATIONS or not paths[1:]
+    ]
     for corpus in corpora:
         corpus.guard_against(output)
     # As with notes/*: a text that is named alone and also read as an annotation file's partner counts once.

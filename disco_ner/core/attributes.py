@@ -13,8 +13,8 @@ VALUES = {
 _YES = ("yes", "true")
 _UNREMARKABLE = {"present", "patient", "current", "no", "false", "unmarked", "unknown", "none", "null"}
 _FLAGS = {
-    "absent": ("negation", "negated"),
-    "possible": ("uncertainty", "uncertain", "speculation"),
+    "absent": ("absent", "negation", "negated", "negative"),
+    "possible": ("possible", "uncertainty", "uncertain", "speculation", "probable"),
     "hypothetical": ("conditional", "generic", "hypothetical"),
 }
 
@@ -22,8 +22,7 @@ _FLAGS = {
 def assertion_of(attributes: Mapping[str, Any]) -> str:
     """Whether an entity is present, absent, possible or hypothetical. It is present unless they say not."""
     said = {str(name).lower(): str(value).lower() for name, value in attributes.items()}
-    if said.get("assertion") in _FLAGS:
-        return said["assertion"]
+    said[said.get("assertion", "")] = "yes"
     return next(
         (kind for kind, names in _FLAGS.items() if any(said.get(n) in _YES for n in names)), "present"
     )
@@ -31,7 +30,8 @@ def assertion_of(attributes: Mapping[str, Any]) -> str:
 
 def is_someone_elses(attributes: Mapping[str, Any]) -> bool:
     subject = attributes.get("subject") or attributes.get("experiencer") or "patient"
-    return str(subject).lower() not in _UNREMARKABLE
+    elsewhere = "someone" in str(attributes.get("assertion"))  # i2b2's associated_with_someone_else
+    return elsewhere or str(subject).lower() not in {*_UNREMARKABLE, "self", "nan"}
 
 
 def is_past(attributes: Mapping[str, Any]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from disco_ner.core import DiscoError, Document, Entity, log, some_of
+from disco_ner.core.attributes import VALUES
 
 Value = str | bool | int | None
 """One class of an attribute. None stands for leaving it unset."""
@@ -33,7 +34,10 @@ class Attribute:
     def of(cls, name: str, documents: Sequence[Document]) -> Self:
         having = [[e for e in document.entities if value_of(e, name) is not None] for document in documents]
         labels = {entity.label for entities in having for entity in entities}
-        using = [document for document, entities in zip(documents, having, strict=True) if entities]
+        # Notes with none of our own attributes were not labelled for them. Any other may just not apply.
+        using = [
+            one for one, entities in zip(documents, having, strict=True) if entities or name not in VALUES
+        ]
         eligible = sum(entity.label in labels for document in using for entity in document.entities)
         counts = Counter(value_of(entity, name) for entities in having for entity in entities)
         values = sorted(counts, key=lambda value: (-counts[value], str(value)))

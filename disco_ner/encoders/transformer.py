@@ -138,7 +138,11 @@ class TransformerEncoder(Encoder):
 
     def forward(self, inputs: Inputs, packing: Packing) -> Tensor:
         ids, mask, device = inputs["ids"], inputs["mask"].long(), inputs["ids"].device
-        with torch.autocast(device.type, torch.bfloat16, enabled=self.training and _has_bfloat16(device)):
+        if self.training:
+            precision, mixed = torch.bfloat16, _has_bfloat16(device)
+        else:  # float16 is the more exact, and has no gradients here to lose
+            precision, mixed = torch.float16, device.type == "cuda" and not torch.is_grad_enabled()
+        with torch.autocast(device.type, precision, enabled=mixed):
             if device.type == "cpu":
                 transformer = self._in_int8() if self.int8 and not self.training else self.transformer
                 states = torch.zeros(*ids.shape, self.width)
@@ -155,6 +159,10 @@ class TransformerEncoder(Encoder):
         if mode:
             self._quantized.clear()
         return super().train(mode)
+
+    def _load_from_state_dict(self, *arguments: Any) -> None:
+        self._quantized.clear()
+        super()._load_from_state_dict(*arguments)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_quantized": []}

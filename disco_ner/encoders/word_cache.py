@@ -33,6 +33,7 @@ class WordCache:
             self._uses[numbers] += 1
             return self._rows.index_select(1, torch.from_numpy(numbers))
 
+    @torch.inference_mode(False)  # or the table could not be written to outside that mode
     def _add(self, words: Sequence[str], rows: Tensor, wanted: Sequence[str]) -> None:
         if len(self._numbers) + len(words) > len(self._uses):
             room = max(_BYTES // rows[:, 0].nbytes, 2 * len(wanted))

@@ -142,7 +142,7 @@ class WordEncoder(Encoder, Keyed):
         tokens = torch.from_numpy(np.fromiter(map(distinct.__getitem__, words), np.int64, len(words)))
         if not predicts_on_cpu(self, self.pretrained):
             return {"tokens": tokens, **self._spelt(list(distinct))}
-        version = sum(weight._version for weight in self.parameters())
+        version = sum(weight._version for weight in self.parameters() if not weight.is_inference())
         gates = self._cache.rows(
             list(distinct), version, lambda new: self.lstm.project(self._embedded(self._spelt(new)))
         )

@@ -19,7 +19,7 @@ from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source
 
 _UNREAD_ANNOTATIONS = "notes that seem to hold annotations in a form that is not read, taken as bare notes"
-_CONFIGURATIONS = (brat.CONFIGURATION, "visual.conf", "tools.conf", "labelling-config.xml")
+CONFIGURATIONS = (brat.CONFIGURATION, "visual.conf", "tools.conf", "labelling-config.xml")
 _IDS_REMEMBERED = 100_000  # to notice repeats in bounded memory
 
 
@@ -115,7 +115,7 @@ def _corpus(path: str | Path, format: str | None, encoding: str | None, has_colu
     format = format or annotated_format(path, sources) or ("table" if has_columns else _plain_folder(sources))
     used: dict[bool, list[Source]] = {True: [], False: []}
     reader = imported(READERS[format])
-    for source in (source for source in sources if source.path.name not in _CONFIGURATIONS):
+    for source in (source for source in sources if source.path.name not in CONFIGURATIONS):
         used[reader.uses(source)].append(source)
     if not used[True]:
         raise DiscoError(

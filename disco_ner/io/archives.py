@@ -11,7 +11,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -36,8 +36,15 @@ def is_archive(name: str) -> bool:
 
 
 def decompressed(opener: Opener, suffix: str) -> IO[bytes]:
-    stream = COMPRESSIONS[suffix].open(packed := opener())
+    stream = _opened(COMPRESSIONS[suffix], packed := opener())
     weakref.finalize(stream, packed.close)
+    return stream
+
+
+def _opened(codec: Any, packed: IO[bytes]) -> IO[bytes]:
+    stream = codec.open(packed)
+    if codec is not gzip:  # they would take a damaged second stream for trailing rubbish, and end in silence
+        stream._buffer.raw._trailing_error = ()
     return stream
 
 
@@ -68,7 +75,7 @@ def _of_tar(name: str, stream: IO[bytes], size: int) -> list[tuple[bytes, Opener
     opening = stream.read(8)
     stream.seek(0)
     if codec := next((codec for sign, codec in _SIGNATURES.items() if opening.startswith(sign)), None):
-        with stream, codec.open(stream) as unpacked:
+        with stream, _opened(codec, stream) as unpacked:
             stream = TemporaryFile()  # noqa: SIM115
             for block in iter(partial(unpacked.read, _BLOCK), b""):  # the checksum is at the very end
                 stream.write(block)
@@ -86,8 +93,14 @@ def _of_tar(name: str, stream: IO[bytes], size: int) -> list[tuple[bytes, Opener
     return [
         (member.name.encode(errors="surrogateescape"), partial(_extracted, tar, member))
         for member in files
-        if member.isfile() or tar.extractfile(member)  # a link may lead to a folder
+        if not member.issym() or _leads_to_a_file(tar, member)
     ]
+
+
+def _leads_to_a_file(tar: tarfile.TarFile, link: tarfile.TarInfo) -> bool:
+    with suppress(KeyError, RecursionError):
+        return bool(tar.extractfile(link))
+    return False
 
 
 def _extracted(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:

@@ -15,7 +15,7 @@ from disco_ner.io.sources import Source
 DELIMITERS = ",\t;|"
 _IF_UNQUOTED = " If the marks are part of the notes, pass --from unquoted-tsv."
 _UNCLOSED = (
-    "a quotation mark opens a cell and does not close it, or the cell passes the limit of "
+    "a quotation mark is not closed, or is not doubled within its cell, or the cell passes the limit of "
     f"{limits.CHARACTERS:,} characters. Close it, and double any inside."
 )
 _JOINED = "quotation marks join {:,} lines that each look like a row. Close each, and double any inside."
@@ -163,40 +163,53 @@ def no_wider(header: Row, rows: Iterable[Row], notices: Notices) -> Iterator[Row
             yield row
 
 
-def unbroken(
-    header: Row, rows: Iterable[Row], needed: int, id: int | None, notices: Notices
-) -> Iterator[Row]:
-    """Refuse a row that an unquoted line break has cut in two.
+def unbroken(header: Row, rows: Iterable[Row], text: int, id: int | None, notices: Notices) -> Iterator[Row]:
+    """Refuse both halves of a row that an unquoted line break has cut in two.
 
-    The signs are a row too short to have the `needed` column, two rows whose cells add up to one, or words in
-    the column `id` where the row above has none.
+    So each row is held back until the next is seen. The signs are a row too short to have the text or the id,
+    two rows whose cells add up to one, or words where the row above has an id.
     """
-    earlier, last_id = 0, ""
+    held, last_id, after_a_fault, unfinished = None, "", False, False
     for row in rows:
         size, short = len(row.cells), len(row.cells) < header.width
-        with notices.one_document(row.place):
-            own = row.cell(id).strip()
-            if short and (size <= needed or earlier + size - 1 == len(header.cells)):
-                raise DiscoError(
-                    f"{row.place}: this row has too few cells, and may be the end of the one above. Put "
-                    "quotation marks round any cell that holds a line break, and give each row all its cells."
-                )
-            if id is not None and _is_prose(own, last_id) and own.lstrip("\ufeff") != header.cell(id).strip():
-                raise DiscoError(
-                    f"{row.place}: column {id + 1} holds words where the row above has an id, so this may be "
-                    "the end of that row. Put quotation marks round any cell that holds a line break."
-                )
+        own = "" if row.problem else row.cell(id).strip().lstrip("\ufeff")
+        wordy = (
+            id is not None and own != header.cell(id).strip() and _is_prose(row, id, last_id, after_a_fault)
+        )
+        adds_up = (
+            short and held is not None and len(held.cells) + size - 1 == len(header.cells) > len(held.cells)
+        )
+        is_end = unfinished or wordy or adds_up or 0 < size <= text
+        unfinished = id is not None and text < size <= id
+        if held and not is_end:
+            yield held
+        after_a_fault = bool(row.problem or is_end or unfinished)
+        if row.problem:
+            notices.refuse(f"{row.place}: {row.problem}")
+        elif after_a_fault:
+            sign = (
+                f"column {id + 1} holds words, and no id"
+                if wordy and not short and id is not None
+                else "this row has too few cells"
+            )
+            above = f", so it may be the end of {held.place}" if held and is_end else ""
+            notices.refuse(
+                f"{row.place}: {sign}{above}. Put quotation marks round any cell that holds a line break, "
+                "and give each row all its cells."
+            )
+        else:
             notices.add("rows with fewer cells than the header", row.place, short)
             last_id = own or last_id
-            yield row
-        earlier = size
+        held = None if after_a_fault else row
+    yield from filter(None, [held])
 
 
-def _is_prose(cell: str, id: str) -> bool:
+def _is_prose(row: Row, id: int, last_id: str, suspect: bool) -> bool:
+    """An odd id is not enough. It must be several words, or have a comma and a space after it."""
+    cell = "" if row.problem else row.cell(id)
     words, numbered = len(cell.split()), any(map(str.isdigit, cell))
-    if id.isdigit():
-        return words > 1 or (len(cell) > 2 and not numbered)
-    return bool(id) and words > len(id.split()) + numbered
+    odd = words > len(last_id.split()) or (words > 0 and not numbered and any(map(str.isdigit, last_id)))
+    return bool(last_id) and odd and (suspect or words > 2 or row.cell(id + 1).startswith(" "))
 
 
 def tabbed(line: str) -> list[str]:

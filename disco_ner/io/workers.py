@@ -6,12 +6,14 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import chain, islice
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from disco_ner.core import DiscoError
+
+Item = TypeVar("Item")
 
 _work: Callable[[Any], Any]
 """In a worker, the function. It holds a model, so it is sent once and not with each item."""
@@ -35,6 +37,15 @@ def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Ite
             yield from (future.result() for future in busy)
     except BrokenExecutor:
         raise DiscoError("A worker process died, perhaps for lack of memory. Lower --jobs.") from None
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each made on another thread while the one before is in use, as by a GPU."""
+    with ThreadPoolExecutor(1) as thread:
+        coming: Future[list[Item]] = thread.submit(list, islice(items, 1))
+        while ready := coming.result():
+            coming = thread.submit(list, islice(items, 1))
+            yield from ready
 
 
 def _start(work: Callable[[Any], Any]) -> None:

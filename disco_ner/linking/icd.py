@@ -29,6 +29,7 @@ def complete(terminology: Terminology, wordings: Mapping[str, str] | None = None
     A user's own names for codes override ours.
     """
     wordings = table("wordings") if wordings is None else wordings
+    _take_from_athena(terminology)
     _join_tables(terminology, wordings)
     ids = {concept.code: id for id, concept in terminology.concepts.items() if concept.code}
     if not ids:
@@ -44,9 +45,18 @@ def complete(terminology: Terminology, wordings: Mapping[str, str] | None = None
     if terminology.wordings:
         terminology.concept(NO_CODE)
     for name, id in terminology.tabled:
-        id = id if id in terminology.concepts else ids[dotted(id)]
-        if id == NO_CODE or terminology.concepts[id].code:
-            terminology.wordings[key_of(name)] = id
+        terminology.wordings[key_of(name)] = id if id in terminology.concepts else ids[dotted(id)]
+
+
+def _take_from_athena(terminology: Terminology) -> None:
+    """Beside a release of ICD-10-CM, Athena's files only say what its codes map to."""
+    concepts = terminology.concepts
+    athena = {id for id, concept in concepts.items() if "omop_id" in concept.details}
+    if athena and any(concept.code and id not in athena for id, concept in concepts.items()):
+        log.info("Concepts come from ICD-10-CM, and Athena's files give their standard concepts.")
+        for theirs in map(concepts.pop, athena - {id for _, id in terminology.tabled}):
+            if ours := concepts.get(theirs.code):
+                ours.details = {**ours.details, **{n: theirs.details[n] for n in ("omop_id", "standard_ids")}}
 
 
 def _for_release(wordings: Mapping[str, str], ids: Mapping[str, str]) -> dict[str, str]:
@@ -76,10 +86,13 @@ def _join_tables(terminology: Terminology, wordings: Mapping[str, str]) -> None:
         unknown = [id for id in plain if dotted(id) not in official]
         if unknown:
             log.warning(
-                "ICD-10-CM lacks %s of your table, such as %s.", counted(len(unknown), "code"), unknown[0]
+                "ICD-10-CM lacks %s of yours, such as %s. They are used all the same.",
+                counted(len(unknown), "code"),
+                unknown[0],
             )
         tabled = {id for _, id in terminology.tabled}
-        for id in tabled.intersection(plain).difference(unknown):
+        used = {id for _, ids in terminology.mentions for id in ids}
+        for id in tabled.intersection(plain).difference(unknown, used):
             del concepts[id]
     elif len(plain) > _MOST * len(concepts) and _agree(terminology, plain, wordings):
         for id in plain:

@@ -13,6 +13,7 @@ from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source
 from disco_ner.linking import icd, ready
 from disco_ner.linking.readers import icd10cm, obo, omop, rf2, table, umls
+from disco_ner.linking.shorthand import senses
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
 Origin = str | PathLike[str] | Iterable[Document]
@@ -40,7 +41,7 @@ def load_terminology(
             _add_path(terminology, ready.located(origin), encoding, quiet=bool(ready.ready_name(origin)))
         else:
             _add_corpus(terminology, each_document(origin), "the documents")
-    omop.lend_to_icd(terminology)
+    _without_doubtful_abbreviations(terminology)
     icd.complete(terminology)
     if under:
         terminology.drop(terminology.concepts.keys() - terminology.branch(under))
@@ -65,6 +66,15 @@ def load_terminology(
     if several := sum(count for (_, ids), count in terminology.mentions.items() if len(ids) > 1):
         log.info("Not taken as names: %s with several concepts.", counted(several, "mention"))
     return terminology, folds
+
+
+def _without_doubtful_abbreviations(terminology: Terminology) -> None:
+    """That HPO lists "CP" under cerebral palsy does not rule out chest pain. A user's own table does."""
+    doubtful = {key for key, own in senses().items() if len(own) > 1}.difference(
+        n for n, _ in terminology.tabled
+    )
+    for concept in terminology.concepts.values():
+        concept.names[1:] = [name for name in concept.names[1:] if name not in doubtful]
 
 
 def _read_mapping(path: Path, encoding: str | None) -> dict[str, str]:

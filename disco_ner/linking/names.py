@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from disco_ner.linking.terminology import Mentions, Terminology
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _PLUS, _MINUS = re.compile(r"(?<=\w)\+(?!\w)"), re.compile(r"(?<=[A-Z\d])[-\u2212](?!\w)|(?<=\w)[-\u2212]$")
 _NOT_A_WORD = re.compile(r"[\W_]+")
-_A_USE, _PREFERRED = 4, 2  # the votes of a corpus's mention and of a preferred name. A synonym has one
+_A_USE, _A_WORDING, _PREFERRED = 80, 40, 2  # the votes that a name gives its concept. A synonym gives one
 
 
 def clean(name: str) -> str:
@@ -49,8 +49,15 @@ class Match(NamedTuple):
     probability: float | None
 
 
+class Lean:
+    """A dataclass that is pickled without what it has cached, as for Spark's workers."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in vars(type(self))["__match_args__"]}
+
+
 @dataclass(frozen=True)
-class Names:
+class Names(Lean):
     """A terminology's distinct names, and the concepts that each stands for, in arrays.
 
     Name n is `texts[n]`, and stands for the concepts `owners[starts[n]:starts[n + 1]]`, the most used
@@ -79,8 +86,8 @@ class Names:
         owners: dict[str, dict[int, int]] = {}
         for text, number, votes in chain(
             ((text, numbers[id], _A_USE * count) for (text, id), count in uses.most_common()),
-            ((text, numbers[id], _PREFERRED) for text, id in wordings.items()),
-            (entry for entry in listed if entry[0] not in wordings),
+            ((text, numbers[id], _A_WORDING) for text, id in wordings.items()),
+            (entry for entry in listed if entry[0] not in wordings or not concepts[entry[1]].code),
         ):
             owners.setdefault(text, {}).setdefault(number, votes)
         if blank := owners.pop("", None):

@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from disco_ner.linking.encoder import Floats, unit
+from disco_ner.linking.names import Lean
 
 _SEARCHED_WHOLE, _CELLS_SEARCHED = 8000, 12
 _ROUNDS, _SAMPLED_FOR_A_CELL, _AT_ONCE = 6, 100, 8192
 
 
 @dataclass(frozen=True)
-class Nearest:
+class Nearest(Lean):
     """`vectors` [N, D] are those of the `names` [N], in order of their `cells` [N]."""
 
     vectors: NDArray[np.float16]

@@ -1,8 +1,9 @@
 """Reading a mention as its note means it, before it is looked up."""
 
 from disco_ner.linking.names import Names, clean
+from disco_ner.linking.note_senses import NoteSenses
 from disco_ner.linking.shipped import ordinary
-from disco_ner.linking.shorthand import NoteSenses, in_capitals, is_abbreviation, key_of, senses
+from disco_ner.linking.shorthand import in_capitals, is_abbreviation, key_of, senses
 
 
 def key_in(note: NoteSenses, mention: str, names: Names) -> str:

@@ -11,20 +11,21 @@ from numpy.typing import NDArray
 from disco_ner.linking import ranking
 from disco_ner.linking.comparing import Comparer, Spelt
 from disco_ner.linking.encoder import Floats, encoder, stem
-from disco_ner.linking.names import Filter, Match, Names, clean
+from disco_ner.linking.names import Filter, Lean, Match, Names, clean
 from disco_ner.linking.nearest import Nearest
 from disco_ner.linking.shorthand import is_abbreviation, key_of, spelt_out
 from disco_ner.linking.specificity import Tree, claims
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
 _AT_ONCE, _MANY_WORDINGS = 256, 10_000
+_TRIGRAMS, _OVERREACH = 2, 15  # columns of the evidence
 _SAID = 0.5  # the cosine at which one word stands for another
 _SURE = 0.5  # below this chance of the very code, each level of it needs a word in the mention
 _EXACT_SCORE, _BEST_OTHER_SCORE = 1.0, 0.9999
 
 
 @dataclass(frozen=True)
-class Search:
+class Search(Lean):
     """A terminology made ready for searching.
 
     For each concept, `parents` has its first parent or -1, `families` the number that it shares with those
@@ -72,6 +73,11 @@ class Search:
         """The default cut. ICD-10-CM's is higher, since our wordings leave it less to guess."""
         return 0.6 if self.icd else 0.5
 
+    @property
+    def _surest(self) -> float:
+        """How often a mention that is a listed name has that name's concept."""
+        return float(encoder().ranker["exact"][int(self.icd)])
+
     def matches(self, keys: Sequence[str], count: int, allowed: Filter | None) -> list[list[Match]]:
         """For each key, its likeliest concepts, best first. There may be more than `count`."""
         exact = [self._exact(key, allowed) for key in keys]
@@ -82,7 +88,9 @@ class Search:
             for at, near in zip(part, self._near([keys[at] for at in part], count, allowed), strict=True):
                 rest = 1 - sum(match.probability or 0 for match in exact[at])
                 known = {match.concept for match in exact[at]}
-                exact[at] += (Match(c, s, rest * (p or 0)) for c, s, p in near if c not in known)
+                exact[at] += (
+                    Match(c, s, rest * min(p or 0, self._surest)) for c, s, p in near if c not in known
+                )
         return exact
 
     def _exact(self, key: str, allowed: Filter | None) -> list[Match]:
@@ -91,7 +99,7 @@ class Search:
             name = names.numbers.get(spelt_out(key))
         votes = [] if name is None else names.votes_of(name)
         votes = [(concept, count) for concept, count in votes if not allowed or allowed.concepts[concept]]
-        sure = float(encoder().ranker["exact"][int(self.icd)]) / max(1, sum(count for _, count in votes))
+        sure = self._surest / max(1, sum(count for _, count in votes))
         official = self.icd and name is not None and not self.worded[name]
         return [
             Match(
@@ -128,12 +136,14 @@ class Search:
 
     def _near(self, keys: Sequence[str], count: int, allowed: Filter | None) -> Iterator[list[Match]]:
         mentions, near, concepts, found = self.candidates(keys, max(ranking.CANDIDATES, 4 * count), allowed)
-        shares = ranking.shares(encoder().ranker, found)[..., None]
+        # A name that claims too much, and has no parent to give way to, takes no share from the others.
+        hopeless = (found[..., _OVERREACH] > 0) & (self.parents[concepts] < 0) & (not self.icd)
+        shares = ranking.shares(encoder().ranker, found, (near >= 0) & ~hopeless)[..., None]
         chances, of_concept = (
             ((groups[:, :, None] == groups[:, None]) @ shares)[..., 0].round(3)
             for groups in (self.families[concepts], concepts)
         )
-        scores = ((found[..., 0].clip(0) + found[..., 2]) / 2).clip(max=_BEST_OTHER_SCORE)
+        scores = ((found[..., 0].clip(0) + found[..., _TRIGRAMS]) / 2).clip(max=_BEST_OTHER_SCORE)
         order = np.lexsort((-shares[..., 0].round(3), -of_concept, -chances))
         tables = (
             np.take_along_axis(t, order, 1).tolist() for t in (near, concepts, scores, chances, of_concept)

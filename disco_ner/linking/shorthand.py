@@ -1,18 +1,15 @@
-"""Abbreviations: telling them from words, and what they stand for in general and in one note."""
+"""Abbreviations: telling them from words, and what they commonly stand for."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from disco_ner.linking.names import clean
 from disco_ner.linking.shipped import ordinary, table
 
 _LONGEST, _LONGEST_IN_LOWER_CASE = 6, 4  # of an abbreviation that our table lacks
-_BRACKETED = re.compile(r"\(\s*([^()\r\n]{2,80}?)\s*\)")
-_CLAUSE = re.compile(r"[^.;:,()]*$")
 _VOWEL = re.compile("[aeiouy]")
 _PREFIX = re.compile(r"(?<= )(pre|post|peri|non|sub|supra|intra|inter|hyper|hypo|micro|un) (?=[a-z]{4})")
-_LINKING_WORDS = {"of", "the", "and", "with", "in", "on", "to", "for", "due"}
 
 
 @cache
@@ -74,47 +71,3 @@ def spelt_out(key: str) -> str:
     spellings = _spellings()
     padded = f" {key} ".replace(" b l ", " bilateral ").replace(" w o ", " without ")
     return " ".join(spellings.get(word, word) for word in _PREFIX.sub(r"\1", padded).split())
-
-
-class NoteSenses:
-    """What one note says of its abbreviations."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    @cached_property
-    def defined(self) -> Mapping[str, str]:
-        """The long form of each that the note defines, as in "mitral stenosis (MS)" or "MS (mitral ...)"."""
-        found: dict[str, str] = {}
-        for match in _BRACKETED.finditer(self._text):
-            clause = _CLAUSE.search(self._text[max(0, match.start() - 100) : match.start()])
-            before = clause[0].split() if clause else []
-            for short, long in ((match[1], before), ("".join(before[-1:]), match[1].split())):
-                key = in_capitals(short) or key_of(short)
-                if is_abbreviation(key) and (words := _long_form(key, " ".join(long))):
-                    found.setdefault(key, words)
-        return found
-
-    def named(self, options: Iterable[str]) -> list[str]:
-        """Those of these clean wordings that the note has in full."""
-        return [option for option in options if f" {option}" in self._words]
-
-    @cached_property
-    def _words(self) -> str:
-        return f" {clean(self._text)}"
-
-
-def _long_form(short: str, before: str) -> str:
-    """The fewest last words that hold the letters in order, from a word's start (Schwartz & Hearst 2003)."""
-    words, letters = clean(before).split(), short.lower()
-    if len(letters) < 2 or words[-1:] == [letters]:
-        return ""
-    endings = [words[-count:] for count in range(1, min(len(words), len(letters) + 3) + 1)]
-    initials = (e for e in endings if "".join(w[0] for w in e if w not in _LINKING_WORDS) == letters)
-    spread = (e for e in endings if e[0][0] == letters[0] and _holds(" ".join(e), letters))
-    return " ".join(next(initials, None) or next(spread, []))
-
-
-def _holds(text: str, letters: str) -> bool:
-    rest = iter(text)
-    return all(letter in rest for letter in letters)

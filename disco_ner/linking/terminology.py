@@ -107,6 +107,8 @@ class Terminology:
         self.concepts = {id: one for id, one in self.concepts.items() if id not in ids or id == NO_CODE}
         self.mentions = Counter({pair: n for pair, n in self.mentions.items() if not pair[1] & ids})
         self.wordings = {key: NO_CODE if id in ids else id for key, id in self.wordings.items()}
+        if not any(concept.code for concept in self.concepts.values()):
+            self.wordings.clear()
 
     def folding(self, mapping: Mapping[str, str]) -> dict[str, str]:
         """What each concept becomes: as the mapping says, or else as it says of the concept's parents.

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from disco_ner.core import Context, DiscoError, Mention, Sentence
 from disco_ner.encoders.base import Encoder, Inputs, Keyed, RowKeys, Tables
+from disco_ner.io.workers import ahead
 from disco_ner.models.calibration import Calibration
 from disco_ner.models.choosing import chosen
 from disco_ner.settings.whole import AnySettings
@@ -62,7 +63,7 @@ class Network(nn.Module, ABC):
         return next(self.parameters()).device
 
     def encoders(self) -> Iterator[Encoder]:
-        """The word encoders. Most models have one, and any second takes the same inputs as the first."""
+        """The word encoders. Most models have one, and in training any second takes the first's inputs."""
         return (module for module in self.modules() if isinstance(module, Encoder))
 
     @abstractmethod
@@ -112,20 +113,25 @@ class Network(nn.Module, ABC):
         for encoder in self.eval().encoders():  # copies that decode in other ways share it
             encoder.int8 = self.settings.decoding.int8
         found: list[list[Mention]] = [[] for _ in sentences]
-        for indices in by_length(sentences, BATCH_TOKENS[self.device.type]):
-            for index, mentions in zip(indices, self._decoded([sentences[i] for i in indices]), strict=True):
+        groups = list(by_length(sentences, BATCH_TOKENS[self.device.type]))
+        batches = (self.collate([sentences[at] for at in group], gold=False) for group in groups)
+        for group, batch in zip(
+            groups, batches if self.device.type == "cpu" else ahead(batches), strict=True
+        ):
+            for index, mentions in zip(group, self._decoded(batch), strict=True):
                 found[index] = sorted(mentions, key=attrgetter("segments", "label"))
         return found
 
-    def _decoded(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
+    def _decoded(self, batch: Batch) -> list[list[Mention]]:
         """Decode a batch, in halves if the GPU has no room for it."""
         with suppress(torch.cuda.OutOfMemoryError):  # leaving the block frees the failed attempt's tensors
-            return self.decode(self.collate(sentences, gold=False))
-        if not (half := len(sentences) // 2):
+            return self.decode(batch)
+        if not (half := len(batch.sentences) // 2):
             raise DiscoError(
                 "The GPU has no room for even one sentence. Free its memory, or use --device cpu."
             )
-        return self._decoded(sentences[:half]) + self._decoded(sentences[half:])
+        halves = batch.sentences[:half], batch.sentences[half:]
+        return [found for part in halves for found in self._decoded(self.collate(part, gold=False))]
 
 
 def by_length(sentences: Sequence[Sentence | Context], tokens: int) -> Iterator[list[int]]:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from pydantic import BaseModel, NonNegativeInt
 
-from disco_ner.core import DiscoError, Document, Entity
+from disco_ner.core import DiscoError, Document, Entity, quote
 from disco_ner.display.picture import mark_of, paragraphs
 from disco_ner.review import shapes
 from disco_ner.review.shapes import Words
@@ -47,9 +47,7 @@ class Edit(BaseModel):
 class Note:
     """`suggest` gives a new or reshaped entity the model's attributes and concept."""
 
-    def __init__(
-        self, document: Document, revision: int, suggest: Callable[[Document, Entity], Entity]
-    ) -> None:
+    def __init__(self, document: Document, revision: int, suggest: Callable[..., Entity]) -> None:
         self.document, self.revision, self._suggest = document, revision, suggest
         self._shown = shown(document)
         self.tokens = token_ranges(self._shown.text)
@@ -131,15 +129,15 @@ class Note:
             (self.tokens[a][0], self.tokens[b - 1][1]) for a, b in shapes.runs(words)
         )
         alone = replace(self.document, entities=[replace(entity, fragments=fragments, score=None)])
-        return self._suggest(alone, alone.entities[0])
+        return self._suggest(alone, alone.entities[0], new=not entity.fragments)
 
     def view(self, labels: Sequence[str]) -> Mapping[str, Any]:
         """What the page shows. Its offsets are into the text as it is shown."""
         text, marks, entities = self._shown.text, [], []
         for entity in self.document.entities:
-            marks.append(
-                mark_of(entity, self._shown.plain(entity.fragments), labels, number := number_of(entity))
-            )
+            fragments = self._shown.plain(entity.fragments)
+            worded = replace(entity, text=quote(text, fragments))
+            marks.append(mark_of(worded, fragments, labels, number := number_of(entity)))
             entities.append(
                 {
                     "number": number,

@@ -157,11 +157,11 @@ class Session:
             self._found[key] = quietly(self._linker, quietly(self._recognizer, document))
         return self._found[key]
 
-    def _suggested(self, alone: Document, entity: Entity) -> Entity:
-        """What a person or the notes have set stands. What the model gave follows the words."""
-        if not entity.attributes and self._qualifier:
+    def _suggested(self, alone: Document, entity: Entity, *, new: bool) -> Entity:
+        """A new entity gets the model's attributes and concept. Later, only such a concept follows it."""
+        if new and self._qualifier:
             judged = quietly(self._qualifier, alone).entities[0].attributes
             entity = replace(entity, attributes={n: v for n, v in judged.items() if n in self._attributes})
-        if self._linker and all("score" in concept for concept in entity.concepts):
+        if self._linker and (new or any("score" in concept for concept in entity.concepts)):
             entity = replace(entity, concepts=quietly(self._linker, alone).entities[0].concepts)
         return entity

@@ -30,6 +30,8 @@ def cached_search(
     if key and is_linker(home / key):
         with suppress(DiscoError, OSError):  # a damaged one is built again
             if isinstance(index := load_linker(home / key, "cpu")[0], Search):
+                with suppress(OSError):
+                    (home / key).touch()  # those in use are the last to go
                 return index
     terminology, folds = load_terminology(origins, mapping, encoding, under)
     index = Search.of(terminology, folds)

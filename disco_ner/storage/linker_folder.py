@@ -93,10 +93,9 @@ def load_linker(folder: Path, device: str) -> tuple["Search | Index", Mapping[st
         stored = json.loads(current(folder, CONFIG).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:
             raise DiscoError(f"{folder}: a newer disco-ner saved this linker. Upgrade disco-ner to load it.")
-        lists, arrays = (
-            parse(checked(current(folder, name), stored.get("crc32", {}).get(name)))
-            for name, parse in ((NAMES, json.loads), (ARRAYS, load))
-        )
+        sums = stored.get("crc32", {})
+        lists = json.loads(checked(current(folder, NAMES), sums.get(NAMES)))
+        arrays: dict[str, Any] = load(checked(current(folder, ARRAYS), sums.get(ARRAYS)))
         votes = arrays.get("votes", np.ones_like(arrays["owners"]))
         names = Names(
             starts=arrays["starts"], owners=arrays["owners"], votes=votes, **{n: lists[n] for n in _LISTS}

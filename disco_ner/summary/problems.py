@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ _CONTEXT = 90  # characters on each side of a mention
 
 
 class Evidence(NamedTuple):
-    """One mention. `date` is its note's, in ISO form, and `past` means that it is given as history.
+    """One mention. `date` is its note's, in ISO form with any time. `past` means given as history.
 
     `context` is the words around it, in pieces of which every second one is a fragment of the mention.
     """
@@ -90,7 +90,7 @@ class Problem:
     @property
     def dates(self) -> tuple[date | None, date | None]:
         """The first and the last."""
-        days = [date.fromisoformat(one.date) for one in self.evidence if one.date]
+        days = [datetime.fromisoformat(one.date).date() for one in self.evidence if one.date]
         return min(days, default=None), max(days, default=None)
 
 
@@ -144,12 +144,12 @@ def _mentions(
         log.warning("No entity has a concept, so the rows are wordings. disco-ner link gives concepts.")
 
 
-def _evidence(note: str, entity: Entity, plain: Plain, day: date | None) -> Iterator[Evidence]:
+def _evidence(note: str, entity: Entity, plain: Plain, day: datetime | None) -> Iterator[Evidence]:
     said = entity.attributes
     status = SOMEONE_ELSES if is_someone_elses(said) else _STATUS[assertion_of(said)]
     words = re.sub(r"\s+", " ", plain.quote(entity.fragments))
     context = snippet(plain.text, plain.plain(entity.fragments), _CONTEXT)
-    when = day.isoformat() if day else None
+    when = day.isoformat(" ")[:19].removesuffix(" 00:00:00") if day else None
     for concept in {id_of(concept): concept for concept in entity.chosen_concepts}.values() or [{}]:
         yield Evidence(
             note, entity.fragments, words, entity.label, status, is_past(said), when, context, concept

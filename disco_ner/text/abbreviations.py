@@ -8,7 +8,7 @@ from disco_ner.text.markup import Edit
 # These mostly lead on to another word, as in "Vit. D deficiency" and "abd. pain".
 _LEADING = (
     "abd|abn|abnl|ac|ant|approx|assoc|bil|bilat|chr|cerv|dec|decr|dx|elev|esp|ext|fam|fx|gen|hep|hx|inc|incl|"
-    "incr|inf|lat|lt|mod|neg|occ|periph|pos|poss|prev|prob|prox|pt|pts|pulm|resp|rt|rx|sev|sl|sup|sx|tx|vit"
+    "incr|inf|l|lat|lt|mod|neg|occ|periph|pos|poss|prev|prob|prox|pt|pts|pulm|r|resp|rt|rx|sev|sl|sup|sx|tx|vit"
 )
 _STOP = re.compile(r"\.(?=\s{1,3}(\w+))")
 _SHORTENED, _LONGEST = re.compile(rf"(?<![\w.'-])(?:{_LEADING})\Z", re.IGNORECASE), 7
@@ -31,7 +31,9 @@ def idle_stops(text: str) -> Iterator[Edit]:
         at, following = stop.start(), stop[1]
         if not (word := _SHORTENED.search(text, max(0, at - _LONGEST), at)):
             continue
-        if any(end in text[at : stop.start(1)] for end in "\r\n") and not following.islower():
+        if word[0] in "lrLR":  # a side, unless it is an initial or an item's letter
+            idle = word[0].isupper() and following.islower()
+        elif any(end in text[at : stop.start(1)] for end in "\r\n") and not following.islower():
             idle = False
         elif _SENTENCE_START.search(text[max(0, word.start() - 4) : word.start()]):
             idle = word[0].lower() not in ("neg", "pos") or following.islower()  # not "Nitrite: neg. Rash"

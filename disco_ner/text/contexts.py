@@ -9,6 +9,7 @@ from disco_ner.text.layout import Layout, shifted
 WINDOW = 200  # a longer sentence is read in windows
 _BEFORE = 30  # the last words of the sentence before
 _ANSWER = 4  # a next sentence of up to so many tokens may be an answer, as in "Fever? No."
+_BULLETS = frozenset("-–—*o•·▪◦●○■\uf0a7\uf0b7")
 _WIDEST = 1000  # of an entity that spreads over more tokens, only so many are read
 
 
@@ -32,6 +33,13 @@ def contexts(layout: Layout, mentions: Sequence[Mention]) -> Iterator[Context]:
         return
     words, windows = [word.lower() for word in layout.words], layout.windows
     outline = layout.outline(words)
+    for first, end in (window.tokens for window in windows):
+        if (
+            words[first] in _BULLETS
+            and end - first > 1
+            and layout.tokens[first][1] < layout.tokens[first + 1][0]
+        ):
+            words[first] = "•"  # "- cough" is an item of a list, while "-cough" is a denial
 
     def spread(mention: Mention) -> Segment:
         return layout.window_at(mention.segments[0][0]), layout.window_at(mention.segments[-1][1] - 1)

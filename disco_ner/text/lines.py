@@ -15,6 +15,9 @@ _HEADING = re.compile(r"[A-Z][\w/&'-]*(?: [\w/&'-]+){0,4}:(?:\s|$)")
 _RULED = re.compile(r"[\t|]")
 _GAP = re.compile(r"(?<=[^\s.:;!?]) {3,}(?=\S)|(?<=[^\s.:;,!?]) {2}(?=[<>(]?\d)")
 _WORDS_A_CELL = 3
+_BETWEEN_CELLS = re.compile(
+    r"(?<=[^\W\d]{2}) *\t\s*(?=[A-Z][^\W\d]{2})(?!(?i:high|low|abnormal|positive|elevated))"
+)
 _UNFINISHED = re.compile(
     r"(?:[,(/&]|\w-|\b(?i:an|and|are|as|at|but|by|for|from|had|has|her|his|in|is|of|on|or|the|to|was|were|"
     r"with|without)| a)$"
@@ -40,6 +43,13 @@ def blocks(text: str) -> Iterator[Fragment]:
             if text[start : match.end(1)].strip():
                 yield start, match.end(1)
             start = match.end()
+
+
+def cell_starts(line: str) -> list[int]:
+    """Where a row's tabs part short cells that both have words. A value stays with the name before it."""
+    if "\t" not in line or max(len(cell.split()) for cell in line.split("\t")) > 2 * _WORDS_A_CELL:
+        return []
+    return [match.end() for match in _BETWEEN_CELLS.finditer(line)]
 
 
 def _wraps(raw_lines: list[str]) -> list[bool]:

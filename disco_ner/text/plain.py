@@ -91,7 +91,7 @@ def shown(document: Document) -> Plain:
     Any other note stays as stored, with whatever stray markup it has.
     """
     if _EXPORTED.match(document.text):
-        plain = Plain.of(document.text)
+        plain = Plain.verbatim(document.text)._edited(markup_edits(document.text))
         if all(plain.quote(entity.fragments).strip() for entity in document.entities):
             return plain
     return Plain.verbatim(document.text)

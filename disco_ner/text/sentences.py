@@ -7,7 +7,7 @@ import sentencex
 
 from disco_ner.core import Fragment
 from disco_ner.text.abbreviations import goes_on, lettered_ends
-from disco_ner.text.lines import blocks
+from disco_ner.text.lines import blocks, cell_starts
 from disco_ner.text.plain import Plain
 
 # sentencex gets plain spaces for line breaks, and no lone surrogate, which it cannot encode.
@@ -21,6 +21,7 @@ def plain_sentences(text: str) -> list[Fragment]:
     for start, end in blocks(text):
         block, seen = own if (own := text[start:end]).isprintable() else _BLANKED.sub(" ", own), 0
         cuts += start, *(start + at for at in lettered_ends(block))
+        cuts += (start + at for at in cell_starts(own))
         for boundary in sentencex.get_sentence_boundaries("en", block)[:-1]:
             at = boundary["end_index"]
             if not (_NO_WORD.fullmatch(block, seen, at) or goes_on(block, at)):

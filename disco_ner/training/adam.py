@@ -25,7 +25,7 @@ class Adam(Stepwise[Network]):
     ) -> None:
         super().__init__(network, sentences)
         self._settings, self._epochs = settings, epochs
-        self._steps_an_epoch = math.ceil(len(sentences) / settings.batch_size)
+        self._steps_an_epoch = math.ceil(len(sentences) / settings.batch_size) or 1
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
         rates = {w: encoder.learning_rate for encoder in network.encoders() for w in encoder.parameters()}
         if settings.output_rate != 1:

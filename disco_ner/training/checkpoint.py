@@ -59,11 +59,23 @@ class Checkpoint:
 
     def start(self, progress: Progress) -> Groups:
         """Load the tensors to resume from, or none for a fresh run, and add their epochs to `progress`."""
-        tidy(self.path)
-        if not self.path.exists():
+        if (stored := self.check()) is None:
             if self.resume:
                 log.info("There is no checkpoint at %s, so training starts from the beginning.", self.path)
             return {}
+        groups: Groups = {}
+        for key, tensor in stored[1].items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = tensor
+        log.info("Resuming after epoch %d.", len(stored[0].epochs))
+        progress.epochs += stored[0].epochs
+        return groups
+
+    def check(self) -> tuple[Progress, dict[str, Tensor]] | None:
+        """Refuse a file that this run may neither resume nor replace. Give its contents if it resumes."""
+        tidy(self.path)
+        if not self.path.exists():
+            return None
         record, settings, earlier, tensors = self._stored()
         if not self.resume:
             if not earlier.finished:
@@ -71,7 +83,7 @@ class Checkpoint:
                     f"{self.path} holds an unfinished run of {len(earlier.epochs)} epochs. Pass --resume to "
                     "go on with it, or delete it to start again."
                 )
-            return {}
+            return None
         now, then = flat.stored(self.settings), flat.stored(settings)
         changed = [name for name in now if now[name] != then.get(name) and name not in Schedule.model_fields]
         changed += ["seed"] * (record.get("seed") != self.seed)
@@ -82,13 +94,7 @@ class Checkpoint:
                 f"{self.path} is from a run with another {', '.join(changed)}. Repeat that run's command, "
                 "or delete the checkpoint to start again."
             )
-        groups: Groups = {}
-        for key, tensor in tensors.items():
-            group, _, name = key.partition("/")
-            groups.setdefault(group, {})[name] = tensor
-        log.info("Resuming after epoch %d.", len(earlier.epochs))
-        progress.epochs += earlier.epochs
-        return groups
+        return earlier, tensors
 
     def _stored(self) -> tuple[dict[str, Any], AnySettings, Progress, dict[str, Tensor]]:
         with reported_as(f"{self.path}: the checkpoint is damaged. Delete it to start again."):

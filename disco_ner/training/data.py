@@ -99,7 +99,8 @@ def prepare(
         log.info("An entity may have %d segments of up to %d tokens.", most, longest)
     log.info("%s", ceiling(layouts, settings))
     _report_overlap(training, sentences, [] if by_folds else dev_layouts)
-    if unseen := sorted({e.label for document in held_out for e in document.entities} - {*known, *kept}):
+    taught = {entity.label for document in training for entity in document.entities}
+    if unseen := sorted({e.label for document in held_out for e in document.entities} - taught):
         log.warning("These dev labels are not in training and will be missed: %s.", ", ".join(unseen))
     return Data(settings, training, sentences, dev_layouts, by_folds, kept)
 

@@ -26,6 +26,7 @@ _SCHEDULE = {
     "l2": 0.0,
     "averaging": 0.0,
 }
+_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH = 300, 2, 16  # a new label needs about so many steps
 _DONATED = 0.3  # the share of a new label's mentions that an old label must overlap
 
 Proposed = list[list[Mention]]
@@ -35,7 +36,8 @@ def scheduled(settings: AnySettings, sentences: int, given: Collection[str]) -> 
     """A schedule that follows the amount of data, in place of the parent's. What is `given` stands."""
     epochs = max(_FEWEST_EPOCHS, min(_MOST_EPOCHS, round(_SENTENCES_READ / sentences)))
     own: dict[str, float] = {"epochs": epochs, "patience": _MOST_EPOCHS}
-    own |= _SCHEDULE if settings.encoder.kind == "lstm" else {}
+    batch = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, sentences * epochs // _STEPS))
+    own |= _SCHEDULE | {"batch_size": batch} if settings.encoder.kind == "lstm" else {}
     return flat.changed(settings, **{name: value for name, value in own.items() if name not in given})
 
 
@@ -81,7 +83,7 @@ def cross_validated(network: Network, layouts: Sequence[Layout], seed: int) -> l
         training = [
             s for one, own in zip(documents, sentences, strict=True) if one.text not in texts for s in own
         ]
-        learner = Adam(deepcopy(network), training, settings.optimizer, epochs)
+        learner = Adam(deepcopy(network).to(network.device), training, settings.optimizer, epochs)
         for number, own in enumerate(found, 1):
             epoch(learner, number, seed)
             with learner.final_weights():
@@ -99,12 +101,12 @@ def renamed(found: Proposed, donors: Mapping[str, str], labels: Collection[str])
 
 def report(before: DevCounts, after: DevCounts, notes: int, *, by_folds: bool) -> None:
     how = "by cross-validation on" if by_folds else "on the held-out"
-    scores = (100 * row.f1 for counts in (before, after) for row in (counts.strict, counts.discontinuous))
-    log.info(
-        "F1 %s %s: %.1f before (discontinuous %.1f), and %.1f after (discontinuous %.1f).",
-        how,
-        counted(notes, "note"),
-        *scores,
+    first, second = (
+        f"{100 * own.strict.f1:.1f} {when}"
+        + f" (discontinuous {100 * own.discontinuous.f1:.1f})"
+        * (own.discontinuous.tp + own.discontinuous.fn > 0)
+        for own, when in ((before, "before"), (after, "after"))
     )
+    log.info("F1 %s %s: %s, and %s.", how, counted(notes, "note"), first, second)
     if after.strict.f1 < before.strict.f1 + 0.005:
         log.warning("The new model is no better than the first. Keep that one, or correct more notes.")

@@ -60,6 +60,7 @@ class Progress:
     patience: float = float("inf")
     awaits_merges: bool = False
     first: int = 1
+    keeps_last: bool = False
     epochs: list[Epoch] = field(default_factory=list)
 
     @classmethod
@@ -75,6 +76,8 @@ class Progress:
     @property
     def best(self) -> int:
         """The number of the epoch to keep. Of equals the latest, which has learnt most."""
+        if self.keeps_last:
+            return self.first + len(self.epochs) - 1
         return max((epoch.dev.merit, number) for number, epoch in enumerate(self.epochs, self.first))[1]
 
     @property

@@ -59,11 +59,19 @@ class Run:
         own = [label for label in whole.labels if label not in data.kept]
         self.before = tuner.count(fine_tuning.renamed(parent.predict(asked), donors, own))
         if data.by_folds:
-            proposed = fine_tuning.cross_validated(network, data.dev, self.seed)
-            tuned, progress = [tuner.tune(one) for one in proposed], Progress.of(network.settings)
-            learner, state = _learner(network, data.sentences), self._state(network, parent)
-            fit(learner, lambda: tuned[len(progress.epochs)][1], progress, self.seed, state)
-            network, counts = tuned[min(progress.best, len(tuned)) - 1]
+            if state := self._state(network, parent):
+                state.check()  # before the folds take their time
+            tuned = [tuner.tune(one) for one in fine_tuning.cross_validated(network, data.dev, self.seed)]
+            # The best of many epochs on so few notes would owe much to luck, and flatter the new model.
+            progress = Progress(len(tuned), keeps_last=True)
+            fit(
+                _learner(network, data.sentences),
+                lambda: tuned[len(progress.epochs)][1],
+                progress,
+                self.seed,
+                state,
+            )
+            network, counts = tuned[-1]
         else:
             network, progress, counts = self._fitted(network, tuner, parent)
         self.after = counts

@@ -48,6 +48,7 @@ def train_judge(
     own = {attribute.name: attribute for attribute in attributes}
     outputs = [_joined(old.get(name), own.get(name)) for name in dict.fromkeys([*keep, *own])]
     examples, tests = _examples(documents, outputs, own, parent), _examples(dev, outputs, own, None)
+    examples = examples or tests  # the few notes that have attributes may all have been held out
     torch.manual_seed(seed % 2**63)  # so that a resumed run gives the same judge
     judge = _untrained(outputs, [context for context, _ in examples], parent)
     steps = math.ceil(len(examples) / _BATCH)

@@ -120,7 +120,7 @@ def score(
         "trigrams": Linker(Index.of(*load_terminology([obo])), {}, threshold=0),
         "default": Linker.from_terminology("hpo"),
     }
-    scores = {
+    scores: dict[str, Any] = {
         "mentions": {
             "all": scoring.tally(judged),
             "new": scoring.tally(scoring.outcomes(linker.pipe(new), key)),

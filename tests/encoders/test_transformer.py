@@ -8,6 +8,7 @@ import torch
 
 from disco_ner import DiscoError, Recognizer, evaluate, train
 from disco_ner.core.sentence import Mention, Sentence
+from disco_ner.encoders.quantizing import quantized
 from disco_ner.models.build import new_network
 from disco_ner.settings.choosing import resolve
 from tests.samples import tiny
@@ -94,3 +95,11 @@ def test_a_cased_encoder_with_only_a_bin_file_and_a_vocabulary(encoder, tmp_path
     inputs = TransformerEncoder(settings, start.tables).collate([Sentence(("all", "ALL"))])
     assert inputs["ids"].tolist() == [[2, 5, 6, 3]]
     assert os.environ["DISABLE_SAFETENSORS_CONVERSION"] == "1"
+
+
+def test_int8_keeps_its_precision_beside_an_outlying_feature():
+    torch.manual_seed(0)
+    layers, inputs = torch.nn.Sequential(torch.nn.Linear(64, 8)), torch.randn(2, 5, 64)
+    inputs[..., 3] = 500
+    with torch.no_grad():
+        assert 0 < (quantized(layers)(inputs) - layers(inputs)).abs().max() < 0.05

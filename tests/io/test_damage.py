@@ -18,6 +18,7 @@ import torch
 from disco_ner import DiscoError, Document, Linker, Pipeline, Recognizer, read, train, write
 from disco_ner.io.atomic import locked
 from disco_ner.models.devices import pick_device
+from disco_ner.step import CHARACTERS_AT_ONCE
 from tests.samples import TINY, document, zipped
 
 NOTES = {f"{number:02}.txt": f"Note {number} has a rash.".encode() for number in range(20)}
@@ -103,9 +104,11 @@ def test_so_is_one_to_a_checkpoint(notes, tmp_path):
     done.set()
 
 
-def test_resuming_names_what_changed_and_notices_damage(recognizer, notes, files, tmp_path):
+def test_resuming_names_what_changed_and_notices_damage(recognizer, notes, files, tmp_path, monkeypatch):
+    monkeypatch.setitem(CHARACTERS_AT_ONCE, "cpu", 5000)
+
     def interrupted():
-        yield from notes * 8
+        yield from notes
         raise KeyboardInterrupt
 
     def pipeline(terms):
@@ -114,11 +117,11 @@ def test_resuming_names_what_changed_and_notices_damage(recognizer, notes, files
     with pytest.raises(KeyboardInterrupt):
         pipeline("1\thip pain\n").write(interrupted(), tmp_path / "a.jsonl")
     with pytest.raises(DiscoError, match=r"with another terminology\."):
-        pipeline("2\thip pain\n").write(notes * 8, tmp_path / "a.jsonl", resume=True)
+        pipeline("2\thip pain\n").write(notes, tmp_path / "a.jsonl", resume=True)
     journal = tmp_path / "a.jsonl.journal"
     journal.write_bytes(journal.read_bytes().replace(b"Disorder", b"Disordes", 1))
     with pytest.raises(DiscoError, match=r"journal:\d+: this is damaged"):
-        pipeline("1\thip pain\n").write(notes * 8, tmp_path / "a.jsonl", resume=True)
+        pipeline("1\thip pain\n").write(notes, tmp_path / "a.jsonl", resume=True)
 
 
 def test_a_checkpoint_is_checked_and_is_not_left_mapped(notes, tmp_path, monkeypatch):
@@ -229,3 +232,25 @@ def test_auto_passes_over_a_gpu_that_torch_has_no_code_for(monkeypatch, logged):
     monkeypatch.setattr(torch, "ones", ones)
     assert pick_device("auto").type == "cpu"
     assert "too old" in logged.text
+
+
+@pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
+def test_a_damaged_second_stream_is_not_taken_for_the_end(suffix, files):
+    stream = CODECS[suffix](b'{"text": "a"}\n')
+    with pytest.raises(DiscoError, match="damaged"):
+        list(read(files({f"a.jsonl{suffix}": stream + b"?" + stream[1:]})))
+
+
+@pytest.mark.parametrize(
+    ("table", "kept"),
+    [
+        ("id,text\nA1,a\nA2,first\nHIV, on treatment\nA3,c\n", ["A1", "A3"]),
+        ("id,text\n1,a\n2,first\nsecond\n3,c\n", ["1", "3"]),
+        ("text,id\na,1\nfirst\nsecond,2\nc,3\n", ["1", "3"]),
+        ("id,text\n1,a\nTEMP,b\nVan Dyke,c\n", ["1", "TEMP", "Van Dyke"]),
+    ],
+)
+def test_no_half_of_a_broken_row_is_kept_but_an_odd_id_is(files, table, kept):
+    errors = []
+    assert [note.id for note in read(files({"a.csv": table}), on_error=errors.append)] == kept
+    assert bool(errors) == (len(kept) == 2)

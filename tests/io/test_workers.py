@@ -4,11 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from disco_ner import DiscoError
-from disco_ner.io.workers import in_order
+from disco_ner.io.workers import ahead, in_order
 
 
 def test_results_keep_their_order_and_few_items_are_taken_ahead():
@@ -37,3 +38,9 @@ def test_no_worker_goes_on_after_ctrl_c_or_a_kill(send, number):
         assert sorted(parent.stdout.readline() for _ in range(2)) == [b"0\n", b"1\n"]
         send(parent.pid, number)
         assert parent.communicate(timeout=30)[0] == b""  # the pipe ends only when every worker has
+
+
+def test_items_are_made_ahead_on_another_thread():
+    made = list(ahead((number, threading.get_ident()) for number in range(3)))
+    assert [number for number, _ in made] == [0, 1, 2]
+    assert made[0][1] != threading.get_ident()

@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import shutil
 
 import pytest
@@ -127,7 +128,7 @@ def test_a_branch(icd, files):
 
 def test_hpo_keeps_the_abnormalities():
     hpo = Linker.from_terminology("hpo")
-    assert [code(hpo, m) for m in ("Right", "can't catch my breath")] == [None, "HP:0002094"]
+    assert [code(hpo, m) for m in ("Right", "CP", "can't catch my breath")] == [None, None, "HP:0002094"]
 
 
 def test_a_path_wins_over_a_ready_name(files, monkeypatch):
@@ -159,3 +160,15 @@ def test_a_stored_linker_outlives_the_encoder_that_indexed_it(tmp_path, monkeypa
 
 def test_every_shipped_wording_has_a_code_of_the_release(icd):
     assert set(table("wordings").values()) <= set(icd._index.names.ids)
+
+
+def test_a_remark_is_no_definition_and_capitals_survive_splitting(icd):
+    assert codes(icd, "[DM] (diet managed), [MI] (mid 2010)") == ["E11.9", "I21.9"]
+    assert len(icd.with_options(split=True).link("ALL/AML")) == 2
+
+
+def test_a_users_own_id_wins_and_a_used_linker_is_no_larger_to_send(icd, files):
+    table = "I10\tEssential hypertension\nR51.9\tHeadache\nR05.9\tCough\nLOC-1\tFrontal headache\n"
+    assert code(Linker.from_terminology(files({"a.tsv": table})), "frontal headache") == "LOC-1"
+    icd.link("wobbly knees")
+    assert len(pickle.dumps(icd)) < 45_000_000

@@ -95,3 +95,11 @@ def test_every_output_keeps_text_as_text(cli, tmp_path):
     assert not page.select("img, i, b")
     with pytest.raises(DiscoError, match="csv, tsv"):
         write_problems([], tmp_path / "a.docx")
+
+
+def test_the_time_of_day_orders_a_days_notes():
+    notes = [
+        note("[gout|absent]", p=1, date="12/25/2024 6:00 PM"),
+        note("[gout|possible]", p=1, date="2024-12-25T08:00"),
+    ]
+    assert [row.status for row in problems(notes, group_by="p")] == ["denied"]

@@ -53,3 +53,9 @@ def test_wraps_join_while_lists_and_rows_stay_apart(case, line_end):
 def test_sentences_and_tokens_cover_everything_but_white_space(text):
     tokens = [token for start, end in sentence_ranges(text) for token in token_ranges(text, start, end)]
     assert "".join(text[start:end] for start, end in tokens) == "".join(text.split())
+
+
+def test_a_tab_parts_cells_but_not_a_name_from_its_value():
+    text = "Diabetes\tAsthma\tGout\nPotassium\tLow\nFever:\tno\nL. knee pain"
+    expected = ["Diabetes", "Asthma", "Gout", "Potassium\tLow", "Fever:\tno", "L. knee pain"]
+    assert [text[start:end] for start, end in sentence_ranges(text)] == expected

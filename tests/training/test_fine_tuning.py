@@ -1,8 +1,9 @@
+import re
 from dataclasses import replace
 
 import pytest
 
-from disco_ner import DiscoError, Entity, Recognizer, evaluate, train
+from disco_ner import DiscoError, Document, Entity, Recognizer, evaluate, train
 from tests.samples import tiny
 
 STILL = {"epochs": 1, "learning_rate": 1e-9}
@@ -61,3 +62,24 @@ def test_every_neural_model_starts_where_its_parent_ended(preset, notes, tmp_pat
 def test_the_shape_of_the_model_cannot_change(options, model, notes):
     with pytest.raises(DiscoError, match="--init"):
         train(notes, init=model, **options)
+
+
+def test_few_notes_are_cross_validated_and_no_gain_is_said_plainly(model, notes, logged):
+    tuned = train(notes[:9], init=model, settings=STILL)
+    assert (tuned.history["documents"], tuned.history["cross_validated"]) == (9, True)
+    assert re.search(r"F1 by cross-validation on 9 notes: ([\d.]+) before.*, and \1 after", logged.text)
+    assert "no better" in logged.text
+
+
+def test_a_kept_label_is_not_forgotten_and_a_new_one_does_not_copy_it(starter):
+    drugs = ["aspirin", "warfarin", "metformin", "lisinopril", "ibuprofen", "digoxin", "insulin", "codeine"]
+    forms = ["She takes {} for gout.", "Started {} daily.", "He has a cough, on {}."]
+    texts = [(form.format(drug), form.index("{"), drug) for form in forms for drug in drugs]
+    corpus = [Document(text, text, [Entity("Drug", [(at, at + len(drug))])]) for text, at, drug in texts]
+    tuned = train(corpus, corpus[::2], init="starter", keep_labels=True)
+    found = tuned.predict("He has no hip pain, on aspirin.")
+    assert [(entity.label, entity.text) for entity in found] == [
+        ("Disorder", "hip pain"),
+        ("Drug", "aspirin"),
+    ]
+    assert found[0].attributes["assertion"] == "absent"

@@ -38,8 +38,8 @@ def read(sources: Sequence[Source], notices: Notices) -> Iterator[Document]:
     annotations: dict[Source, list[Source]] = defaultdict(list)
     for source in (source for source in sources if source.suffix == ".xml"):
         beside = (source.path.with_name(name) for name in text_names(source.path.name))
-        if text := next((texts[path] for path in beside if path in texts), None):
-            annotations[text].append(source)
+        if own := next((texts[path] for path in beside if path in texts), None):
+            annotations[own].append(source)
         else:
             notices.refuse(
                 f"{source}: its text is missing. Put it beside this file, named as this one begins."

@@ -70,7 +70,7 @@ class Reader:
 
     def recognises(self, source: Source) -> bool:
         keys = records.first_keys(source)
-        return ("data" in keys and "text" not in keys) or {"annotation_id", "annotator"} <= keys
+        return ("data" in keys and not keys & {"text", "label"}) or {"annotation_id", "annotator"} <= keys
 
     def uses(self, source: Source) -> bool:
         return source.suffix in records.SUFFIXES

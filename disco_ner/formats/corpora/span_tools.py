@@ -18,6 +18,8 @@ def is_doccanos(opening: str) -> bool:
 
 def adopt(record: dict[str, Any], place: str, notices: Notices, *, doccano: bool) -> None:
     """Turn the spans of either tool into our "entities". A record of ours, or a bare note, stays as it is."""
+    if "text" not in record and "label" in record and isinstance(record.get("data"), str):  # an older doccano
+        record["text"], doccano = record.pop("data"), True
     prodigy = "_input_hash" in record or "_view_id" in record
     fields = ("entities",) if "entities" in record else ("spans", "label", "labels", "annotations")
     lists = {name: value for name in fields if isinstance(value := record.get(name), list)}

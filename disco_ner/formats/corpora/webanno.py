@@ -53,7 +53,7 @@ class _File:
         self._links: list[tuple[str, str]] = []
 
     def document(self) -> Document:
-        pieces, sentence, length = [], list[str](), 0
+        pieces, sentence, length = list[str](), list[str](), 0
         for place, line in self._source.lines(self._notices):
             cells = tabbed(line.lstrip(" "))
             if cells[0].startswith("#T_"):

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from disco_ner.core import Document, Entity, assertion_of, id_of
 from disco_ner.core.attributes import is_past, is_someone_elses
-from disco_ner.formats.exports.rows import inert, write_table
+from disco_ner.formats.exports.rows import write_table
 from disco_ner.io.notices import Notices
 from disco_ner.text.plain import Plain
 from disco_ner.text.snippets import snippet
@@ -29,7 +29,7 @@ def write(documents: Iterable[Document], stream: IO[bytes], notices: Notices) ->
     run = {"nlp_system": f"disco-ner {version('disco-ner')}", "nlp_date": now.date(), "nlp_datetime": now}
     rows = (row for document in documents for row in _rows(document, notices))
     numbered = ({"note_nlp_id": number, **run, **row} for number, row in enumerate(rows, 1))
-    write_table(_COLUMNS.split(), numbered, stream, ",", mark=False)
+    write_table(_COLUMNS.split(), numbered, stream, ",", for_excel=False)
 
 
 def _rows(document: Document, notices: Notices) -> Iterator[dict[str, Any]]:
@@ -46,7 +46,7 @@ def _rows(document: Document, notices: Notices) -> Iterator[dict[str, Any]]:
         reach = max(0, (_WIDTHS["snippet"] - 1 - (entity.end - entity.start)) // 2)
         row = {
             "note_id": int(document.id),
-            "snippet": "".join(snippet(plain.text, plain.plain(entity.fragments), reach)).lstrip("=+-@ "),
+            "snippet": "".join(snippet(plain.text, plain.plain(entity.fragments), reach)),
             "offset": entity.start,
             "lexical_variant": words or entity.text,
             "term_exists": "N" if assertion_of(said) != "present" or is_someone_elses(said) else "Y",
@@ -58,8 +58,8 @@ def _rows(document: Document, notices: Notices) -> Iterator[dict[str, Any]]:
             notices.add("codes with no OMOP concept (link with Athena's files too)", document.id, unmapped)
             own = row | {"term_modifiers": _modifiers(entity, concept)}
             for name, width in _WIDTHS.items():
-                notices.add(f"values of {name} cut to {width}", document.id, len(inert(own[name])) > width)
-                own[name] = inert(own[name])[:width]
+                notices.add(f"values of {name} cut to {width}", document.id, len(own[name]) > width)
+                own[name] = own[name][:width]
             own["note_nlp_source_concept_id"] = concept.get("omop_id", _NO_CONCEPT)
             yield from (own | {"note_nlp_concept_id": standard} for standard in standards)
 

@@ -126,14 +126,15 @@ def write_table(
     stream: IO[bytes],
     delimiter: str,
     *,
-    mark: bool = True,
+    for_excel: bool = True,
 ) -> None:
-    """With `mark`, a byte-order mark comes first, by which Excel knows UTF-8."""
+    """`for_excel` gives a byte-order mark, by which it knows UTF-8, and keeps cells from being formulas."""
     writer = csv.writer(
-        codecs.getwriter("utf-8-sig" if mark else "utf-8")(stream, "replace"), delimiter=delimiter
+        codecs.getwriter("utf-8-sig" if for_excel else "utf-8")(stream, "replace"), delimiter=delimiter
     )
-    writer.writerow(map(_cell, header))
-    writer.writerows([_cell(row.get(name)) for name in header] for row in rows)
+    cell = _cell if for_excel else lambda value: value
+    writer.writerow(map(cell, header))
+    writer.writerows([cell(row.get(name)) for name in header] for row in rows)
 
 
 def _with_rows(

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 
-from disco_ner.core import DiscoError, log
+from disco_ner.core import DiscoError
 from disco_ner.io import tables
 from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source, split_lines
@@ -63,17 +63,6 @@ def read(sources: Sequence[Source], terminology: Terminology, notices: Notices) 
                 standard[own].append(row["concept_id_2"])
             elif row["relationship_id"] == "Is a":
                 terminology.concepts[own].add_parents([row["concept_id_2"]])
-
-
-def lend_to_icd(terminology: Terminology) -> None:
-    """Beside a release of ICD-10-CM, Athena's files only say what its codes map to."""
-    concepts = terminology.concepts
-    athena = {id for id, concept in concepts.items() if "omop_id" in concept.details}
-    if athena and any(concept.code and id not in athena for id, concept in concepts.items()):
-        log.info("Concepts come from ICD-10-CM, and Athena's files give their standard concepts.")
-        for theirs in map(concepts.pop, athena):
-            if ours := concepts.get(theirs.code):
-                ours.details = {**ours.details, **{n: theirs.details[n] for n in ("omop_id", "standard_ids")}}
 
 
 def _valid_rows(source: Source, notices: Notices) -> Iterator[dict[str, str]]:

@@ -45,6 +45,11 @@ class NeuralTwoStage(TwoStage):
 
     def _merge_apart(self, encoder: TextEncoder, batch: Batch, found: Candidates) -> list[Tensor]:
         """Table 2's "w.o. shared encoder". The merger's own span encoder need read only the segments."""
-        words = encoder.words(batch.inputs, batch.packing)
+        inputs = (
+            batch.inputs if self.training else encoder.words.collate(batch.sentences)
+        )  # it may cache its own
+        words = encoder.words(
+            {name: tensor.to(self.device) for name, tensor in inputs.items()}, batch.packing
+        )
         inside = covered(found.segments.start, found.segments.end, len(words))
         return self.merger(words, encoder.span_states(words, inside), found)

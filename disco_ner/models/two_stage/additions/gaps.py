@@ -32,8 +32,9 @@ class GapMerger(Merger):
         gaps = [(segments.end[t[:, :-1]], segments.start[t[:, 1:]]) for t in found.tables]  # [C, gaps] each
         starts, ends = (torch.cat([gap.flatten() for gap in side]) for side in zip(*gaps, strict=True))
         # Most words are in no gap, so each third of the layer reads only those that it needs.
-        needed = covered(starts, starts + 1, len(words)), covered(ends - 1, ends, len(words))
-        needed += (covered(starts, ends, len(words)),)
+        needed = [
+            covered(*part, len(words)) for part in ((starts, starts + 1), (ends - 1, ends), (starts, ends))
+        ]
         weights, biases = (layer.get_parameter(name).chunk(3) for name in ("weight", "bias"))
         first, last, inner = (
             nn.functional.linear(words.index_select(0, mask.nonzero().squeeze(1)), weight, bias)
