@@ -73,8 +73,8 @@ class Linker(Step):
         }
         self._options["min_probability"] = min_probability
         self._threshold = THRESHOLD if threshold is None and not index.calibrated else threshold
-        by_default = min_probability is None and self._threshold is None
-        self._min_probability = index.least_probability if by_default else min_probability
+        self._default_cut = min_probability is None and self._threshold is None
+        self._min_probability = index.least_probability if self._default_cut else min_probability
         self._filter = index.names.with_types(types) if types else None
         self._known: dict[str, Concepts] = {"": []}
 
@@ -215,7 +215,8 @@ class Linker(Step):
                 break
             chance = {} if probability is None else {"probability": round(probability, 3)}
             sure = chance.get("probability", 0) >= (self._min_probability or 0)
-            if sure and (score := round(score, 4)) >= (self._threshold or 0):
+            runner_up = self._default_cut and bool(concepts) and score >= THRESHOLD
+            if (sure or runner_up) and (score := round(score, 4)) >= (self._threshold or 0):
                 title = {"name": names.titles[number]} if names.titles[number] else {}
                 rank = {"rank": len(concepts) + 1} if self._top_k > 1 else {}
                 further = details[number] if details else {}

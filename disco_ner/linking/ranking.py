@@ -38,9 +38,9 @@ def evidence(
     return np.stack(tables, 2, dtype=np.float32)
 
 
-def shares(weights: Mapping[str, Floats], found: Floats, possible: NDArray[np.bool_]) -> Floats:
-    """[Q, K]: how the probability is shared among the `possible` names. The rest is that none is right."""
+def shares(weights: Mapping[str, Floats], found: Floats) -> Floats:
+    """[Q, K]: how the probability is shared among the names. The rest is that none is right."""
     hidden = np.maximum(found @ weights["hidden"] + weights["hidden_bias"], 0)
     odds = np.exp((hidden @ weights["output"] + weights["output_bias"]).clip(-30, 30))[..., 0]
-    odds *= possible
+    odds *= found[..., 0] > -1
     return odds / (1 + odds.sum(1, keepdims=True))

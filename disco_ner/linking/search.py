@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 
 from disco_ner.linking import ranking
 from disco_ner.linking.comparing import Comparer, Spelt
-from disco_ner.linking.encoder import Floats, encoder, stem
+from disco_ner.linking.encoder import Floats, encoder
 from disco_ner.linking.names import Filter, Lean, Match, Names, clean
 from disco_ner.linking.nearest import Nearest
 from disco_ner.linking.shorthand import is_abbreviation, key_of, spelt_out
 from disco_ner.linking.specificity import Tree, claims
+from disco_ner.linking.spelling import respelt, unknown_words
 from disco_ner.linking.terminology import NO_CODE, Terminology
 
 _AT_ONCE, _MANY_WORDINGS = 256, 10_000
-_TRIGRAMS, _OVERREACH = 2, 15  # columns of the evidence
+_TRIGRAMS = 2  # a column of the evidence
 _SAID = 0.5  # the cosine at which one word stands for another
 _SURE = 0.5  # below this chance of the very code, each level of it needs a word in the mention
 _EXACT_SCORE, _BEST_OTHER_SCORE = 1.0, 0.9999
@@ -116,29 +117,48 @@ class Search(Lean):
         """The keys spelt out, their nearest names [Q, K], those names' concepts, and their evidence."""
         names, comparer = self.names, self._comparer
         comparer.tidy()
-        mentions = comparer.spelt(keys)
-        near, cosines = self._among(allowed).search(comparer.vectors(mentions), count)
-        concepts = np.where(near < 0, -1, (allowed.firsts if allowed else self._firsts)[near])
-        theirs = comparer.spelt([names.texts[name] if name >= 0 else "" for name in near.flatten().tolist()])
-        said, rows = [claims(mention.text) for mention in mentions], encoder().rows
+        mentions, index = comparer.spelt(keys), self._among(allowed)
+        near, cosines = index.search(comparer.vectors(mentions), count)
+        strange = [unknown_words(mention.text) for mention in mentions]
+        if doubted := [at for at, words in enumerate(strange) if words]:
+            for at in doubted:
+                nearby = (names.texts[name] for name in near[at].tolist() if name >= 0)
+                [mentions[at]] = comparer.spelt([respelt(mentions[at].text, strange[at], nearby)])
+            again = comparer.vectors([mentions[at] for at in doubted])
+            near[doubted], cosines[doubted] = index.search(again, count)
+        firsts = allowed.firsts if allowed else self._firsts
+        if not self.icd:  # a name that claims too much, and has no parent to give way to, is no rival
+            hopeless = self._overreaching(mentions, near) & (self.parents[firsts[near]] < 0)
+            near[hopeless], cosines[hopeless] = -1, -1
+            order = hopeless.argsort(1, kind="stable")
+            near, cosines = np.take_along_axis(near, order, 1), np.take_along_axis(cosines, order, 1)
+        concepts = np.where(near < 0, -1, firsts[near])
         flags = [
             self.worded[near],
             concepts == self._no_code,
             self._breadth[concepts],
             np.full(near.shape, self._well_worded),
-            np.reshape([not claims(t.text) <= said[at // count] for at, t in enumerate(theirs)], near.shape),
-            np.repeat([[any(stem(w) not in rows for w in m.text.split())] for m in mentions], count, 1),
+            self._overreaching(mentions, near),
+            np.repeat([[bool(words)] for words in strange], count, 1),
         ]
         families = np.where(near < 0, -1, self.families[concepts])
-        compared = comparer.compared(mentions, theirs)
+        compared = comparer.compared(mentions, self._spelt(near))
         found = ranking.evidence(cosines, compared, concepts, families, self.parents[concepts], flags)
         return mentions, near, concepts, found
 
+    def _spelt(self, near: NDArray[np.int32]) -> list[Spelt]:
+        return self._comparer.spelt(
+            [self.names.texts[at] if at >= 0 else "" for at in near.flatten().tolist()]
+        )
+
+    def _overreaching(self, mentions: Sequence[Spelt], near: NDArray[np.int32]) -> NDArray[np.bool_]:
+        said, count = [claims(mention.text) for mention in mentions], near.shape[1]
+        more = [not claims(name.text) <= said[at // count] for at, name in enumerate(self._spelt(near))]
+        return np.reshape(more, near.shape)
+
     def _near(self, keys: Sequence[str], count: int, allowed: Filter | None) -> Iterator[list[Match]]:
         mentions, near, concepts, found = self.candidates(keys, max(ranking.CANDIDATES, 4 * count), allowed)
-        # A name that claims too much, and has no parent to give way to, takes no share from the others.
-        hopeless = (found[..., _OVERREACH] > 0) & (self.parents[concepts] < 0) & (not self.icd)
-        shares = ranking.shares(encoder().ranker, found, (near >= 0) & ~hopeless)[..., None]
+        shares = ranking.shares(encoder().ranker, found)[..., None]
         chances, of_concept = (
             ((groups[:, :, None] == groups[:, None]) @ shares)[..., 0].round(3)
             for groups in (self.families[concepts], concepts)

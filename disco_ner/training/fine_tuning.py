@@ -19,7 +19,6 @@ from disco_ner.training.progress import DevCounts
 FOLDS = 3
 _SENTENCES_READ, _FEWEST_EPOCHS, _MOST_EPOCHS = 6000, 4, 20
 _SCHEDULE = {
-    "batch_size": 16,
     "learning_rate": 0.002,
     "output_rate": 10,
     "warmup": 0.1,

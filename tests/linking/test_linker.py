@@ -60,6 +60,13 @@ def test_scores_ranks_types_and_the_threshold(terms):
         linker.with_options(types="drug")
 
 
+def test_a_slip_of_the_keyboard_is_forgiven_but_another_word_is_not(files):
+    terms = files({"terms.csv": "id,name\n1,Aspirin\n2,Hypertension\n3,Headache\n"}) / "terms.csv"
+    linker = Linker.from_terminology(terms)
+    found = [ids(linker.link(word)) for word in ("asprin", "hypertenison", "headdache", "hypotension")]
+    assert found == [["1"], ["2"], ["3"], []]
+
+
 def test_a_corpus_settles_an_ambiguous_name_and_its_words_are_never_shown(terms):
     corpus = [
         Document(
