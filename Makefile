@@ -35,10 +35,11 @@ several-vectors = $(and $(filter file,$(origin VECTORS)),$(word 2,$(VECTORS)))
 OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choose one with VECTORS=FILE)) \
 	$(addprefix --seed ,$(SEEDS)) $(if $(TYPES),--types $(call path,$(TYPES))) \
 	$(addprefix --vary ,$(VARY)) $(COMMON) $(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) \
-	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record)
+	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record) \
+	$(if $(call on,$(FROM_SCRATCH)),--from-scratch)
 
 TRAIN = train-share train-cadec train-tac train-chia
-.PHONY: install demo test lint baselines fuzzybio link-cadec bench-linker bench corpus starter name-encoder coding adapting $(TRAIN)
+.PHONY: install demo test lint baselines fuzzybio ensembles link-cadec bench-linker bench corpus starter name-encoder coding adapting $(TRAIN)
 
 install: $(VENV)/installed
 
@@ -74,6 +75,11 @@ fuzzybio: install
 		$(if $(TERMINOLOGY),--terminology $(call path,$(TERMINOLOGY))) \
 		$(if $(MAPPING),--mapping $(call path,$(MAPPING))) \
 		$(addprefix --tagger-encoder ,$(TAGGER_ENCODER)) $(addprefix --linker-encoder ,$(LINKER_ENCODER))
+
+ensembles: install
+	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec, tac or chia))
+	@$(VENV)/bin/python -m experiments.ensembles $(CORPUS) $(where-$(CORPUS)) $(results) \
+		$(if $(LABELS),--labels "$(LABELS)")
 
 link-cadec: install
 	@$(VENV)/bin/python -m experiments.linking accuracy $(where-cadec) --device $(DEVICE) $(results)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from disco_ner.core.document import Entity as Entity
     from disco_ner.core.errors import DiscoError as DiscoError
     from disco_ner.display.terminal import show as show
+    from disco_ner.ensemble import Ensemble as Ensemble
     from disco_ner.evaluation.scores import evaluate as evaluate
     from disco_ner.formats.problem_lists import write_problems as write_problems
     from disco_ner.formats.reading import read as read
@@ -27,6 +28,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "DiscoError": "core.errors",
     "Document": "core.document",
+    "Ensemble": "ensemble",
     "Entity": "core.document",
     "Linker": "linker",
     "Pipeline": "pipeline",

@@ -1,5 +1,6 @@
 """The public `Recognizer`, which finds the entities in a text."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import starmap
@@ -21,7 +22,34 @@ from disco_ner.text.contexts import contexts
 from disco_ner.text.layout import Layout
 
 
-class Recognizer(Step):
+class Finder(Step):
+    """A step that finds the entities in text: a `Recognizer`, or an `Ensemble` of them."""
+
+    @property
+    @abstractmethod
+    def labels(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def qualifier(self) -> Qualifier | None:
+        """The part that gives attributes, if there is one. It can serve other entities too."""
+
+    def predict(self, text: str) -> list[Entity]:
+        """The entities of one text, in order."""
+        if not isinstance(text, str):
+            raise DiscoError("predict takes one string. For documents or several texts, use pipe.")
+        (document,) = self.pipe([text])
+        return list(document.entities)
+
+    def _accepted(self, documents: Any) -> Iterator[Document]:
+        """Documents or strings, as documents. A string gets its position, from 1, as its id."""
+        if getattr(documents, "ndim", 1) > 1:  # a loop over a DataFrame gives its columns' names
+            raise DiscoError('pipe takes the texts of a table, such as frame["text"], and not the table.')
+        items = [documents] if isinstance(documents, str | Document) else documents
+        return starmap(_document, enumerate(items, 1))
+
+
+class Recognizer(Finder):
     """A trained model that finds entities. Get one from `train` or `Recognizer.from_pretrained`.
 
     `pipe` takes documents or strings, and replaces any entities with the model's. They have attributes if
@@ -57,7 +85,6 @@ class Recognizer(Step):
 
     @property
     def qualifier(self) -> Qualifier | None:
-        """The part that gives attributes, if the model has one. It can serve other entities too."""
         return Qualifier(self._judge) if self._judge else None
 
     @property
@@ -65,19 +92,10 @@ class Recognizer(Step):
         """How the model was trained: its preset, seed, corpus counts and dev scores."""
         return self._history
 
-    def predict(self, text: str) -> list[Entity]:
-        """The entities of one text, in order."""
-        if not isinstance(text, str):
-            raise DiscoError("predict takes one string. For documents or several texts, use pipe.")
-        (document,) = self.pipe([text])
-        return list(document.entities)
-
-    def _accepted(self, documents: Any) -> Iterator[Document]:
-        """Documents or strings, as documents. A string gets its position, from 1, as its id."""
-        if getattr(documents, "ndim", 1) > 1:  # a loop over a DataFrame gives its columns' names
-            raise DiscoError('pipe takes the texts of a table, such as frame["text"], and not the table.')
-        items = [documents] if isinstance(documents, str | Document) else documents
-        return starmap(_document, enumerate(items, 1))
+    def _unfiltered(self) -> "Recognizer":
+        """A twin that gives every entity that the model proposes, however unlikely, and no attributes."""
+        settings = flat.changed(self._network.settings, threshold=0, rescue=None)
+        return Recognizer(self._network.tuned(settings, self._network.calibration), self._history)
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
         network = self._network

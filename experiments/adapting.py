@@ -50,7 +50,14 @@ def main(
             for name, init in (("tuned", "starter"), ("scratch", None)):
                 if str(number) not in recorded(f"adapting-{corpus}", f"{name}-{size}", results):
                     began = time.perf_counter()
-                    model = train(sample, init=init, seed=number, device=device, attributes="none")
+                    model = train(
+                        sample,
+                        init=init,
+                        from_scratch=not init,
+                        seed=number,
+                        device=device,
+                        attributes="none",
+                    )
                     result = {"seconds": round(time.perf_counter() - began), **scored(model)}
                     record(f"adapting-{corpus}", f"{name}-{size}", number, result, results)
 

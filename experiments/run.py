@@ -13,11 +13,11 @@ from disco_ner.cli.running import run
 from disco_ner.corpus.labels import LabelChoice
 from disco_ner.display.reports import markdown
 from disco_ner.settings.choosing import overrides_from, resolve
-from experiments import baselines, corpora
+from experiments import baselines, corpora, ensembles
 from experiments.concept_types import typed
 from experiments.records import RESULTS, record
 from experiments.round_trips import record_round_trips
-from experiments.trial import System, Task, run_trial
+from experiments.trial import System, Task, folder_of, run_trial
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -35,6 +35,7 @@ def main(
     ] = None,
     preset: str = "paper",
     all_baselines: Annotated[bool, Option("--baselines", help="Every row of the paper's table.")] = False,
+    from_scratch: Annotated[bool, Option("--from-scratch", help="Not from the starter's weights.")] = False,
     set_: options.Set = None,
     vary: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Try each value, on dev only.")] = None,
     seed: Annotated[list[int] | None, Option(help="Repeat it for several runs.")] = None,
@@ -60,11 +61,15 @@ def main(
         grid = [
             [(key, v) for v in str(values).split(",")] for key, values in overrides_from(None, vary).items()
         ]
-        trials = list(product((System(preset, changes | dict(c)) for c in product(*grid)), seed or [1]))
+        systems = (System(preset, changes | dict(c), from_scratch) for c in product(*grid))
+        trials = list(product(systems, seed or [1]))
     for system, number in trials:
         result = run_trial(task, system, number, runs, device, test=all_baselines or not vary)
         if keep or all_baselines:
             record(name, system.name, number, result, results)
+        if keep and "test" in result and not paper_setting:
+            model = folder_of(runs, task, system, number) / "model"
+            ensembles.record_predictions(task, f"{system.name}-{number}", model, device, results)
     if all_baselines:
         if not paper_setting:
             record_round_trips(name, train, results)

@@ -1,7 +1,7 @@
 """Fill the tables in the docs from experiments/results: `python -m experiments.tables`."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -10,7 +10,7 @@ from disco_ner.display.reports import markdown
 from disco_ner.evaluation.counts import Share
 from disco_ner.settings import flat
 from disco_ner.settings.presets import PRESETS
-from experiments import adapting
+from experiments import adapting, ensembles
 from experiments.baselines import table_rows
 from experiments.bench import tables as bench
 from experiments.coding import tables as coding
@@ -32,6 +32,7 @@ _CORPORA = {
     "chia": "Chia, 15 labels",
 }
 _MAIN_PRESETS = ("paper", "fast", "accurate")
+_FROM_SCRATCH = System("fast", from_scratch=True)
 _ABLATIONS: dict[str, dict[str, object]] = {
     "the gap's words and length": {"gap_features": "false"},
     "training on predicted segments": {"predicted_segments": "false"},
@@ -59,11 +60,12 @@ def _scores() -> Rows:
     rows = ("strict", "relaxed", "discontinuous", "overlapping", "discontinuous_sentences")
     yield "Corpus", "Preset", "Seeds", "Strict", "Relaxed", "Disc.", "Overlapping", "Disc. sentences", "ECE"
     for task, title in _CORPORA.items():
-        for preset in _MAIN_PRESETS:
+        for preset in ("paper", _FROM_SCRATCH.name, "fast", "accurate"):
             if runs := recorded(task, preset):
                 errors = [run["calibration_error"] for run in runs.values() if "calibration_error" in run]
                 error = f"{mean(errors):.3f}" if errors else "–"
-                yield title, f"`{preset}`", len(runs), *(figure(runs, row) for row in rows), error
+                name = f"`{preset}`".replace("-from-scratch`", "`, from scratch")
+                yield title, name, len(runs), *(figure(runs, row) for row in rows), error
 
 
 def _linkers() -> Rows:
@@ -103,43 +105,44 @@ def _round_trips() -> Rows:
         )
 
 
-def _dev(task: str, preset: str, changes: Mapping[str, object]) -> str:
-    runs = recorded(task, System(preset, changes).name)
+def _dev(task: str, system: System) -> str:
+    runs = recorded(task, system.name)
     return " / ".join(figure(runs, row, part="dev") for row in ("strict", "discontinuous"))
 
 
 def _ablations() -> Rows:
     yield "Model", "Setting", "Seeds", "Dev F1"
     systems = [
-        ("`fast`", System("fast")),
-        *((f"Without {part}", System("fast", changes)) for part, changes in _ABLATIONS.items()),
+        ("`fast`, from scratch", _FROM_SCRATCH),
+        *((f"Without {part}", _FROM_SCRATCH.changed(changes)) for part, changes in _ABLATIONS.items()),
         ("`paper`", System("paper")),
     ]
     for title, system in systems:
         changes = " ".join(f"`{key}={value}`" for key, value in system.settings.items())
         seeds = len(recorded("cadec", system.name))
-        yield title, changes or "–", seeds, _dev("cadec", system.preset, system.settings)
+        yield title, changes or "–", seeds, _dev("cadec", system)
 
 
 def _feature_tuning() -> Rows:
     grid = (0.125, 0.25, 0.5, 1.0, 2.0)
     yield "`feature_l2`", *grid
     for preset in ("feature-crf", "feature-graph", "feature-two-stage"):
-        yield f"`{preset}`", *(_dev("cadec-subset", preset, {"feature_l2": value}) for value in grid)
+        yield f"`{preset}`", *(_dev("cadec-subset", System(preset, {"feature_l2": value})) for value in grid)
 
 
 def _crf_tuning() -> Rows:
     rates = (0.002, 0.005)
     yield "`neural-crf`", *(f"Rate {rate}" for rate in rates)
     for dropout in (0.5, 0.8):
-        cells = (_dev("cadec", "neural-crf", {"dropout": dropout, "learning_rate": rate}) for rate in rates)
-        yield f"Dropout {dropout}", *cells
+        systems = (System("neural-crf", {"dropout": dropout, "learning_rate": rate}) for rate in rates)
+        yield f"Dropout {dropout}", *(_dev("cadec", system) for system in systems)
 
 
 TABLES: dict[str, Callable[[], Rows]] = {
     "headline": _headline,
     "scores": _scores,
     "ablations": _ablations,
+    "ensembles": partial(ensembles.rows, "cadec", RESULTS),
     "linkers": _linkers,
     "linker-speed": _linker_speed,
     "starter": lambda: starter.rows(recorded("starter", "scores")),

@@ -27,17 +27,18 @@ log = logging.getLogger("disco_ner.experiments")
 class System:
     preset: str
     settings: Mapping[str, Any] = field(default_factory=dict)
+    from_scratch: bool = False
 
     @property
     def name(self) -> str:
         changes = (f"{key}={Path(str(value)).name.lower()}" for key, value in sorted(self.settings.items()))
-        return "+".join([self.preset, *changes])
+        return "+".join([self.preset + "-from-scratch" * self.from_scratch, *changes])
 
     def changed(self, settings: Mapping[str, Any]) -> "System":
         """Each setting goes only to the models that read it."""
         unread = defaults().keys() - usable(resolve(self.preset, self.settings))
-        return System(
-            self.preset, {**self.settings, **{k: v for k, v in settings.items() if k not in unread}}
+        return replace(
+            self, settings={**self.settings, **{k: v for k, v in settings.items() if k not in unread}}
         )
 
 
@@ -63,11 +64,15 @@ def _within(document: Document, ranges: list[Fragment]) -> Document:
     return replace(document, entities=matching.within(document.entities, ranges))
 
 
+def folder_of(runs: Path, task: Task, system: System, seed: int) -> Path:
+    return runs / task.name / system.name / f"seed-{seed}"
+
+
 def run_trial(
     task: Task, system: System, seed: int, runs: Path, device: str, *, test: bool
 ) -> dict[str, Any]:
     """Training goes on from the checkpoint, so a finished seed is only scored again."""
-    folder, splits = runs / task.name / system.name / f"seed-{seed}", task.splits
+    folder, splits = folder_of(runs, task, system, seed), task.splits
     settings: dict[str, Any] = {"discontinuous_sentences_only": task.subset}
     if task.subset and resolve(system.preset, system.settings).encoder.kind == "lstm":
         settings |= {"epochs": 100, "patience": 20}  # an epoch of the subset has few steps
@@ -81,6 +86,7 @@ def run_trial(
         checkpoint=folder / "model.checkpoint",
         resume=True,
         attributes="none",
+        from_scratch=system.from_scratch,
     )
     recognizer.save_pretrained(folder / "model")
     history = recognizer.history

@@ -1,6 +1,7 @@
 """The model and the linker that a command's options ask for."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,23 @@ from disco_ner.core import DiscoError
 
 
 def load_recognizer(
-    folder: Path | None, device: str, assignments: list[str] | None = None, threshold: float | None = None
-) -> "disco_ner.Recognizer":
+    folders: Sequence[Path] | None,
+    device: str,
+    assignments: list[str] | None = None,
+    threshold: float | None = None,
+) -> "disco_ner.Recognizer | disco_ner.Ensemble":
+    """Several folders make an ensemble. The threshold is then its own, and other changes go to each model."""
     from disco_ner.settings.choosing import overrides_from
+    from disco_ner.settings.flat import composed
 
     changes = overrides_from(None, assignments) | ({} if threshold is None else {"threshold": threshold})
-    return disco_ner.Recognizer.from_pretrained(folder, device=device, settings=changes)
+    load = partial(disco_ner.Recognizer.from_pretrained, device=device, settings=changes)
+    if not folders or len(folders) == 1:
+        return load(folders[0] if folders else None)
+    if changes.get("rescue") is not None:
+        raise DiscoError("Several models as one have no use for rescue. Leave it unset.")
+    threshold = composed({"threshold": changes.pop("threshold", None)}).decoding.threshold
+    return disco_ner.Ensemble(*map(load, folders), threshold=threshold)
 
 
 def load_qualifier(folder: Path | None, device: str) -> "disco_ner.Qualifier | None":

@@ -30,6 +30,9 @@ def train(
     keep_labels: Annotated[
         bool, Option("--keep-labels", help="With --init, keep its labels that the corpus lacks.")
     ] = False,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Start from nothing, and not from the starter's weights.")
+    ] = False,
     config: options.Config = None,
     set_: options.Set = None,
     labels: options.Labels = None,
@@ -65,6 +68,7 @@ def train(
             resume=resume,
             attributes=attributes,
             keep_labels=keep_labels,
+            from_scratch=from_scratch,
         ).save_pretrained(output)
     log.info("Saved the model in %s. Only --resume needs %s.", output, checkpoint)
 
@@ -73,7 +77,7 @@ def predict(
     reading: options.Reading,
     inputs: Annotated[list[str] | None, Argument(help=options.CORPUS_HELP, show_default=False)] = None,
     text: Annotated[list[str] | None, Option(help="A text to read, in place of files. Repeatable.")] = None,
-    model: Annotated[Path | None, Option(help="A model folder. Without it, the starter model.")] = None,
+    model: options.Models = None,
     output: options.Output = None,
     to: options.To = None,
     threshold: options.Threshold = None,
@@ -101,7 +105,7 @@ def predict(
             raise DiscoError(
                 f"Input {number} is not a file or folder. To read a sentence, pass it with --text."
             )
-    check_output(output, [*(inputs or ()), *(terminology or ()), mapping, model, qualifier])
+    check_output(output, [*(inputs or ()), *(terminology or ()), mapping, *(model or ()), qualifier])
     with bad_documents(on_error) as skip:
         typed = (Document(f"text-{number}", one) for number, one in enumerate(text or (), 1))
         documents = read_all(inputs, reading, output, on_error=skip) if inputs else typed
@@ -110,8 +114,8 @@ def predict(
         newer = {"min_probability": min_probability, "under": under}
         linker = load_linker(terminology, mapping, device, reading.encoding, **linking, **newer)
         pipeline = disco_ner.Pipeline(recognizer, load_qualifier(qualifier, device), linker)
-        if resume and output and not qualifier:
-            stored = current(located(model), CONFIG).read_bytes()
+        if resume and output and not qualifier and len(model or ()) < 2:
+            stored = current(located(model[0] if model else None), CONFIG).read_bytes()
             choices = stored, set_, threshold, terminology, mapping, linking
             journal.upgrade(Path(output), choices, pipeline.fingerprint)
         for_throughput()

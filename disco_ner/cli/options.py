@@ -50,6 +50,10 @@ SetDecoding = Annotated[
 ]
 GoldFrom = Annotated[str | None, Option("--from", help="The gold's format, if not detected.")]
 Jobs = Annotated[int | None, Option(min=1, help="How many processes to use; one for each core unless set.")]
+Models = Annotated[
+    list[Path] | None,
+    Option("--model", help="A model folder; else the starter. Repeat it to average several models' scores."),
+]
 Borrowed = Annotated[
     Path | None, Option("--qualifier", help="A model folder, or starter, whose attributes the entities get.")
 ]

@@ -19,7 +19,7 @@ def review(
     reading: options.Reading,
     notes: Annotated[list[str], Argument(help=options.CORPUS_HELP, show_default=False)],
     output: Annotated[Path, Option("--output", "-o", help="The JSONL file of the notes that you accept.")],
-    model: Annotated[Path | None, Option(help="A model folder. Without it, the starter model.")] = None,
+    model: options.Models = None,
     terminology: options.Terminologies = None,
     under: options.Under = None,
     add_labels: Annotated[
@@ -38,7 +38,7 @@ def review(
 
     if output.suffix.lower() != ".jsonl" or output.is_dir():
         raise DiscoError(f"{output}: a review writes JSONL. Name a file that ends in .jsonl.")
-    check_output(output, [*notes, *(terminology or ()), model])
+    check_output(output, [*notes, *(terminology or ()), *(model or ())])
     if not (documents := list(read_all(notes, reading, output))):
         raise DiscoError("There are no notes to review. Check the input.")
     with locked(output), closing(Store(output)) as store:

@@ -19,9 +19,7 @@ def evaluate(
     reading: options.Reading,
     gold: options.Corpus,
     predicted: Annotated[str | None, Argument(help="The same documents with predicted entities.")] = None,
-    model: Annotated[
-        Path | None, Option(help="A model to run on the gold's texts instead; else the starter.")
-    ] = None,
+    model: options.Models = None,
     labels: options.Labels = None,
     as_json: options.Json = False,
     errors: Annotated[bool, Option("--errors", help="Sort the mistakes by kind; --json lists each.")] = False,
@@ -49,13 +47,13 @@ def evaluate(
     from disco_ner.evaluation.mistakes import mistakes, tally
     from disco_ner.io.atomic import output_stream
 
-    check_output(html, [gold, predicted, model, qualifier, mapping, *(terminology or ())])
+    check_output(html, [gold, predicted, *(model or ()), qualifier, mapping, *(terminology or ())])
     truth, encoding = list(reading.read(gold)), reading.encoding
     if predicted is None:
-        if model is None:
+        if not model:
             log.info("With no predictions and no --model, these are the starter model's scores.")
         guesses = list(load_recognizer(model, device, set_, threshold).pipe(truth))
-    elif model is None and not set_ and threshold is None:
+    elif not model and not set_ and threshold is None:
         guesses = list(disco_ner.read(predicted, encoding=encoding))
     else:
         raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
@@ -122,7 +120,7 @@ def compare(
         raise DiscoError("A system is named twice. Name each once.")
     truth = list(disco_ner.read(gold, from_, encoding=encoding))
     found = {
-        name: load_recognizer(Path(name), device).pipe(truth)
+        name: load_recognizer([Path(name)], device).pipe(truth)
         if is_model(name)
         else disco_ner.read(name, encoding=encoding)
         for name in systems

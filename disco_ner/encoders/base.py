@@ -58,13 +58,9 @@ class Start:
 
 
 class Encoder(nn.Module, ABC):
-    """Gives each token a state: a vector of `width` numbers. It is made by `Encoder(settings, tables)`.
-
-    An encoder that sets `learning_rate` trains at that rate, and not at the optimiser's.
-    """
+    """Gives each token a state: a vector of `width` numbers. It is made by `Encoder(settings, tables)`."""
 
     width: int
-    learning_rate: float | None = None
     int8 = False
     """The model's setting, which only a transformer reads."""
     reads_only_words = False
@@ -83,6 +79,10 @@ class Encoder(nn.Module, ABC):
     @classmethod
     def narrowed(cls, settings: Any, tables: Tables, sentences: Sequence[Sentence]) -> Tables:
         """Any tables cut down to what these sentences use. Their weights must be `Keyed`."""
+        return {}
+
+    def learning_rates(self) -> dict[Tensor, float]:
+        """The weights that train at a rate of their own, and not at the optimiser's."""
         return {}
 
     @abstractmethod

@@ -98,7 +98,7 @@ class TransformerEncoder(Encoder):
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
         self.width = configuration.hidden_size
         self.dropout = nn.Dropout(settings.dropout)
-        self.learning_rate = settings.transformer_learning_rate
+        self._top_rate, self._decay = settings.transformer_learning_rate, settings.layer_decay
         self._quantized: list[nn.Module] = []  # in a list, so that it is not stored with the weights
         self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
         probe = self._tokenizer.encode("a")
@@ -107,9 +107,19 @@ class TransformerEncoder(Encoder):
         self._room = described["limit"] - len(self._opening) - len(self._closing)
         self._unknown, self._padding = described["unknown"], configuration.pad_token_id or 0
         if (frozen := settings.frozen_layers) is not None:  # the embeddings too
-            for name, weight in self.transformer.named_parameters():
-                number = re.search(r"\.(\d+)\.", name)
-                weight.requires_grad = int(number[1]) >= frozen if number else "embeddings" not in name
+            for weight, layer in self._layers().items():
+                weight.requires_grad = layer >= frozen
+
+    def _layers(self) -> dict[Tensor, int]:
+        """Each weight's layer. The embeddings are layer -1, and what follows the layers is in the last."""
+        named = dict(self.transformer.named_parameters())
+        numbers = {name: int(found[1]) for name in named if (found := re.search(r"\.(\d+)\.", name))}
+        last = max(numbers.values(), default=0)
+        return {w: numbers.get(name, -1 if "embeddings" in name else last) for name, w in named.items()}
+
+    def learning_rates(self) -> dict[Tensor, float]:
+        last = max((layers := self._layers()).values())
+        return {weight: self._top_rate * self._decay ** (last - layer) for weight, layer in layers.items()}
 
     @classmethod
     def start(cls, settings: TransformerSettings, sentences: Sequence[Sentence] = ()) -> Start:

@@ -10,7 +10,7 @@ from disco_ner.corpus.attributes import Attribute, is_categorical, names_in
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
 from disco_ner.linker import Linker, suggestions
-from disco_ner.recognizer import Recognizer
+from disco_ner.recognizer import Finder
 from disco_ner.review.note import Edit, Note, number_of
 from disco_ner.review.store import Store, key_of
 from disco_ner.step import quietly
@@ -29,7 +29,7 @@ class Session:
         self,
         notes: Sequence[Document],
         store: Store,
-        recognizer: Recognizer,
+        recognizer: Finder,
         linker: Linker | None,
         labels: Sequence[str],
     ) -> None:

@@ -29,6 +29,7 @@ def card(
         privacy.append(
             "It was fine-tuned from another model, so the same goes for that model's training text."
         )
+    start = " from the starter's weights" * bool(history.get("from_starter"))
     return "\n".join(
         [
             "# A disco-ner model",
@@ -43,7 +44,8 @@ def card(
             *history.get("notes", ()),
             "## Training",
             "",
-            f"Preset `{history['preset']}`, seed {history['seed']}, on {history['documents']:,} documents",
+            f"Preset `{history['preset']}`{start}, seed {history['seed']},",
+            f"on {history['documents']:,} documents",
             f"with {history['entities']:,} entities. The scores are on the {history['dev_documents']:,} dev",
             "documents that guided training, so expect a little less on new text.",
             "",

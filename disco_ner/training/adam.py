@@ -27,7 +27,7 @@ class Adam(Stepwise[Network]):
         self._settings, self._epochs = settings, epochs
         self._steps_an_epoch = math.ceil(len(sentences) / settings.batch_size) or 1
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
-        rates = {w: encoder.learning_rate for encoder in network.encoders() for w in encoder.parameters()}
+        rates = {w: rate for encoder in network.encoders() for w, rate in encoder.learning_rates().items()}
         if settings.output_rate != 1:
             keys, named = network.row_keys(), dict(network.named_parameters())
             by_label = (named[name] for name in keys if keys[name][0][0] is not None)

@@ -1,6 +1,6 @@
-"""Fitting one recogniser's network to prepared data, from nothing or from a parent."""
+"""Fitting one recogniser's network to prepared data, from nothing, the starter or a parent."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,44 +43,54 @@ class Run:
         network = new_network(self.data.settings, self.data.sentences).to(self.device)
         return self._fitted(network, Tuner(network, self.data.dev), None)
 
+    def from_starter(self, starter: Network) -> Trained:
+        """Only its weights are taken: the labels, calibration and thresholds come from the data."""
+        donors = fine_tuning.donors(starter.to(self.device), self.data.sentences)
+        whole, network = self._grown(starter, donors, narrow=True)
+        return self._continued(whole, network, Tuner(network, self.data.dev), starter)
+
     def from_parent(self, parent: Network, *, narrow: bool) -> Trained:
         data, parent = self.data, parent.to(self.device)
         donors = fine_tuning.donors(parent, data.sentences)
-        whole = grown_network(parent, data.settings, data.sentences, donors).to(self.device)
+        whole, network = self._grown(parent, donors, narrow=narrow)
         if dropped := [label for label in parent.labels if label not in whole.labels]:
             log.warning(
                 "The new corpus has no %s, so the new model will not find it. --keep-labels keeps it. If "
                 "only the name differs, use --labels.",
                 ", ".join(dropped),
             )
-        asked = [sentence for layout in data.dev for sentence in layout.sentences()]
-        network = (narrowed(whole, [*data.sentences, *asked]) if narrow else whole).to(self.device)
         tuner = Tuner(network, data.dev, parent, data.kept)
         own = [label for label in whole.labels if label not in data.kept]
-        self.before = tuner.count(fine_tuning.renamed(parent.predict(asked), donors, own))
-        if data.by_folds:
-            if state := self._state(network, parent):
-                state.check()  # before the folds take their time
-            tuned = [tuner.tune(one) for one in fine_tuning.cross_validated(network, data.dev, self.seed)]
-            # The best of many epochs on so few notes would owe much to luck, and flatter the new model.
-            progress = Progress(len(tuned), keeps_last=True)
-            fit(
-                _learner(network, data.sentences),
-                lambda: tuned[len(progress.epochs)][1],
-                progress,
-                self.seed,
-                state,
-            )
-            network, counts = tuned[-1]
-        else:
-            network, progress, counts = self._fitted(network, tuner, parent)
-        self.after = counts
-        overlay(whole, network, {})
-        return whole.tuned(network.settings, network.calibration), progress, counts
+        self.before = tuner.count(fine_tuning.renamed(parent.predict(tuner.sentences), donors, own))
+        trained = self._continued(whole, network, tuner, parent)
+        self.after = trained[2]
+        return trained
 
     def report(self) -> None:
         if self.before and self.after:
             fine_tuning.report(self.before, self.after, len(self.data.dev), by_folds=self.data.by_folds)
+
+    def _grown(self, parent: Network, donors: Mapping[str, str], *, narrow: bool) -> tuple[Network, Network]:
+        """The whole new network, and the one to train in its place."""
+        data = self.data
+        whole = grown_network(parent, data.settings, data.sentences, donors).to(self.device)
+        read = [*data.sentences, *(sentence for layout in data.dev for sentence in layout.sentences())]
+        return whole, (narrowed(whole, read) if narrow else whole).to(self.device)
+
+    def _continued(self, whole: Network, network: Network, tuner: Tuner, parent: Network) -> Trained:
+        fitted = self._fitted_by_folds if self.data.by_folds else self._fitted
+        network, progress, counts = fitted(network, tuner, parent)
+        overlay(whole, network, {})
+        return whole.tuned(network.settings, network.calibration), progress, counts
+
+    def _fitted_by_folds(self, network: Network, tuner: Tuner, parent: Network | None) -> Trained:
+        if state := self._state(network, parent):
+            state.check()  # before the folds take their time
+        tuned = [tuner.tune(one) for one in fine_tuning.cross_validated(network, self.data.dev, self.seed)]
+        # The best of many epochs on so few notes would owe much to luck, and flatter the new model.
+        progress, learner = Progress(len(tuned), keeps_last=True), _learner(network, self.data.sentences)
+        fit(learner, lambda: tuned[len(progress.epochs)][1], progress, self.seed, state)
+        return tuned[-1][0], progress, tuned[-1][1]
 
     def _fitted(self, network: Network, tuner: Tuner, parent: Network | None) -> Trained:
         progress, state = Progress.of(network.settings), self._state(network, parent)

@@ -17,10 +17,10 @@ from disco_ner.corpus.subsets import Unannotated, hold_out
 from disco_ner.io.atomic import locked
 from disco_ner.models.devices import pick_device
 from disco_ner.recognizer import Recognizer
-from disco_ner.settings.choosing import for_fine_tuning, resolve
+from disco_ner.settings.choosing import as_first_released, for_fine_tuning, resolve
 from disco_ner.settings.presets import DEFAULT_PRESET
 from disco_ner.storage.folder import load_judge, load_model
-from disco_ner.training import fine_tuning
+from disco_ner.training import fine_tuning, head_start
 from disco_ner.training.checkpoint import is_of_first_release
 from disco_ner.training.data import prepare
 from disco_ner.training.run import Run
@@ -44,8 +44,12 @@ def train(
     resume: bool = False,
     attributes: str | Sequence[str] | None = None,
     keep_labels: bool = False,
+    from_scratch: bool = False,
 ) -> Recognizer:
-    """Train a recogniser. Without `dev`, a seeded share of the documents is held out.
+    """Train a recogniser. Without `dev`, some documents are held out, or a few are cross-validated.
+
+    On English text `fast` starts from the starter's weights, unless `from_scratch` or `settings` change their
+    shape. Its labels and attributes are the documents' own.
 
     With `init`, a model's folder or "starter", training starts from that model's weights and settings, on a
     schedule that suits the amount of data. `keep_labels` keeps those of its labels that the documents lack.
@@ -59,19 +63,28 @@ def train(
         raise DiscoError("--init takes its settings from that model. Leave out --preset.")
     if keep_labels and init is None:
         raise DiscoError("--keep-labels keeps those of the model that --init names. Name one.")
+    if from_scratch and init is not None:
+        raise DiscoError("--from-scratch starts from nothing, and --init from a model. Give only one.")
     parent, origin = (None, {}) if init is None else load_model(init)
     chosen = for_fine_tuning(parent.settings, settings) if parent else resolve(preset, settings)
     where, given = pick_device(device), settings or {}
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
-    adapting = bool(parent) and not (resume and checkpoint and is_of_first_release(Path(checkpoint)))
+    as_released = bool(resume and checkpoint and is_of_first_release(Path(checkpoint)))
+    adapting, starter, documents = bool(parent) and not as_released, None, list(documents)
+    if as_released and not parent:
+        chosen = as_first_released(chosen, given)
+    elif not (parent or from_scratch) and preset in (None, "fast"):
+        starter = head_start.starter_for(chosen, [document.text for document in documents])
     choices = seed, LabelChoice.parse(labels), unannotated
-    may_fold = adapting and "dev_share" not in given
+    may_fold = (adapting or bool(starter)) and "dev_share" not in given
     data = prepare(
         documents, dev, chosen, *choices, may_fold=may_fold, keeping=parent if keep_labels else None
     )
     if adapting:
         data = replace(data, settings=fine_tuning.scheduled(data.settings, len(data.sentences), given))
+    elif starter:
+        data = replace(data, settings=head_start.scheduled(data.settings, starter, data.sentences, given))
     judge, named = None if init is None else load_judge(init), chosen_names(attributes)
     inherited = [a.name for a in judge.attributes if named is None or a.name in named] if judge else []
     own = [replace(d, entities=[e for e in d.entities if e.label not in data.kept]) for d in data.documents]
@@ -82,9 +95,10 @@ def train(
         torch.manual_seed(seed % 2**63)
         run = Run(data, where, seed, Path(checkpoint) if checkpoint else None, resume, given)
         try:
-            network, progress, kept = (
-                run.from_parent(parent, narrow=adapting) if parent else run.from_nothing()
-            )
+            if parent:
+                network, progress, kept = run.from_parent(parent, narrow=adapting)
+            else:
+                network, progress, kept = run.from_starter(starter) if starter else run.from_nothing()
         except torch.cuda.OutOfMemoryError:
             raise DiscoError("The GPU ran out of memory. Lower batch_size, or use --device cpu.") from None
         if to_judge:
@@ -111,6 +125,7 @@ def train(
         "documents": len(data.documents),
         "entities": sum(len(document.entities) for document in data.documents),
         "dev_documents": len(data.dev),
+        **({"from_starter": True, "cross_validated": data.by_folds} if starter else {}),
         **({"cross_validated": data.by_folds, "f1_before": run.before.strict.f1} if run.before else {}),
         "dev_scores": {"strict": kept.strict.to_dict(), "discontinuous": kept.discontinuous.to_dict()},
         "best_epoch": progress.best,

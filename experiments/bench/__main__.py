@@ -120,7 +120,9 @@ def _measured(
     figures: dict[str, Any] = predictor.figures(notes, jobs)
     if released and predictor.device == "cpu":
         old = replace(
-            predictor, model=pipelines.as_released(predictor.model, predictor.scratch), home=released
+            predictor,
+            model=pipelines.as_released(predictor.model, predictor.scratch, released),
+            home=released,
         )
         figures["released_tokens_a_second"] = old.figures(notes, None if len(notes) < _MANY else jobs)[
             "tokens_a_second"

@@ -25,7 +25,7 @@ def measured(
 ) -> Iterator[tuple[str, dict[str, float]]]:
     ours, jobs = Predictor(STARTER, "cpu", scratch), os.cpu_count()
     programs: dict[str, Timed] = {
-        "entities": replace(ours, model=as_released(STARTER, scratch, keep_settings=True)),
+        "entities": replace(ours, model=as_released(STARTER, scratch)),
         "attributes": ours,
         "codes": replace(ours, options=["--terminology", "icd10cm"]),
     }
@@ -40,11 +40,12 @@ def measured(
         yield name, program.figures(notes, jobs, 1 if isinstance(program, Peer) else _RUNS)
 
 
-def as_released(model: Path, scratch: Path, *, keep_settings: bool = False) -> Path:
-    """A copy that has no attributes, and unless `keep_settings`, nothing else that format 1 lacked."""
+def as_released(model: Path, scratch: Path, released: Path | None = None) -> Path:
+    """A copy that has no attributes, and none of the settings that the copy of the first release lacks."""
     copy = Path(shutil.copytree(model, scratch / f"{model.name}-as-released", dirs_exist_ok=True))
     stored = json.loads((copy / CONFIG).read_bytes()) | {"format_version": 1, "attributes_crc32": None}
-    for name in () if keep_settings else ("rescue", "int8"):
-        stored["settings"].pop(name, None)
+    if released:
+        known = json.loads((released / "disco_ner/starter" / CONFIG).read_bytes())["settings"]
+        stored["settings"] = {name: value for name, value in stored["settings"].items() if name in known}
     (copy / CONFIG).write_text(json.dumps(stored), encoding="utf-8")
     return copy

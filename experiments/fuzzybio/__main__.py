@@ -80,6 +80,7 @@ class Study:
             train(
                 self.some(training),
                 settings=self.settings,
+                from_scratch=True,  # as the taggers are
                 attributes="none",
                 seed=_SEED,
                 device=self.device,

@@ -1,0 +1,79 @@
+"""The public `Ensemble`, which runs several recognisers as one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from statistics import mean
+from typing import Any
+
+from disco_ner.core import DiscoError, Document, Entity, log
+from disco_ner.corpus.subsets import in_groups
+from disco_ner.qualifier import Qualifier
+from disco_ner.recognizer import Finder, Recognizer
+from disco_ner.step import CHARACTERS_AT_ONCE
+
+_USUAL_THRESHOLD = 0.4  # stands in for that of a model that needs none
+
+
+class Ensemble(Finder):
+    """Several recognisers as one: an entity's score is the mean of theirs.
+
+    The threshold is the mean of theirs too, unless you give one. The first that has attributes gives them.
+    """
+
+    def __init__(self, *recognizers: Recognizer, threshold: float | None = None) -> None:
+        if not recognizers or not all(isinstance(one, Recognizer) for one in recognizers):
+            raise DiscoError("An Ensemble takes its recognisers one by one, as in Ensemble(first, second).")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise DiscoError("The threshold must be a number from 0 to 1.")
+        own = [one._network.settings.decoding.threshold for one in recognizers]
+        usual = mean(_USUAL_THRESHOLD if one is None else one for one in own)
+        self.threshold = usual if threshold is None else threshold
+        self._members = [one._unfiltered() for one in recognizers]
+        self._qualifier = next((one.qualifier for one in recognizers if one.qualifier), None)
+        if odd := [label for label in self.labels if any(label not in one.labels for one in recognizers)]:
+            log.warning("Not all the models have %s. Each label is left to those that do.", ", ".join(odd))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted({label for one in self._members for label in one.labels}))
+
+    @property
+    def qualifier(self) -> Qualifier | None:
+        return self._qualifier
+
+    def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
+        found = self._voted(documents)
+        return self._qualifier._annotate(found, Counter()) if self._qualifier else found
+
+    def _voted(self, documents: Iterator[Document]) -> Iterator[Document]:
+        labels = [one.labels for one in self._members]
+        for group in in_groups(documents, CHARACTERS_AT_ONCE["cuda" if self._on_gpu() else "cpu"]):
+            for versions in zip(*(one.pipe(group) for one in self._members), strict=True):
+                yield versions[0]._with(averaged([one.entities for one in versions], labels, self.threshold))
+
+    def _identity(self) -> Mapping[str, Any]:
+        members = [one._identity() for one in self._members]
+        models = [one["model"] for one in members], self._qualifier and self._qualifier._identity()
+        settings = self.threshold, [one["threshold or setting"] for one in members]
+        return {"model": models, "threshold or setting": settings}
+
+    def _on_gpu(self) -> bool:
+        return any(one._on_gpu() for one in self._members)
+
+
+def averaged(
+    proposals: Iterable[Iterable[Entity]], labels: Sequence[Collection[str]], threshold: float
+) -> list[Entity]:
+    """One text's entities, from each model's proposals and labels.
+
+    A model that has an entity's label and did not propose it gives it 0. One that has no scores gives 1.
+    """
+    votes: dict[Any, list[Entity]] = defaultdict(list)
+    for entity in (entity for own in proposals for entity in own):
+        votes[entity.key].append(entity)
+    kept = []
+    for key in sorted(votes):
+        first, total = votes[key][0], sum(1 if one.score is None else one.score for one in votes[key])
+        if (score := round(total / sum(first.label in own for own in labels), 4)) >= threshold:
+            kept.append(first._with(score=score))
+    return kept
