@@ -13,7 +13,10 @@ PARTS = ("train", "dev", "test")
 
 
 def invented(part: str) -> list[Document]:
-    """Those of `dev` are of kinds of note that `train` leaves out. `test` has none."""
+    """Those of `dev` are of kinds of note that `train` leaves out. `test` has none.
+
+    Those of `attributes` are passages that teach only the attributes.
+    """
     return list(read(folder)) if (folder := HERE / "invented" / part).is_dir() else []
 
 

@@ -11,9 +11,11 @@ from typer import Option
 from disco_ner import Recognizer, read, train
 from disco_ner.cli import options
 from disco_ner.cli.running import run
+from disco_ner.corpus.attributes import to_learn
 from disco_ner.display.reports import markdown
-from disco_ner.storage.folder import load_judge, load_model, save_model
+from disco_ner.storage.folder import load_model, save_model
 from disco_ner.storage.location import STARTER
+from disco_ner.training.train_judge import train_judge
 from experiments.notes import corpus
 from experiments.records import RESULTS, record
 from experiments.starter import scoring, tables, vectors
@@ -61,18 +63,21 @@ def main(
         for note in (*notes, *(note for note in notes if note.id.startswith(_DRILL)))
     ]
     settings = _SETTINGS | {"vectors": file}
-    trained = train(training, dev, settings=settings, device=device, checkpoint=checkpoint, resume=True)
+    trained = train(
+        training, dev, settings=settings, device=device, checkpoint=checkpoint, resume=True, attributes="none"
+    )
     trained.save_pretrained(folder / "model")
     network, history = load_model(folder / "model")
-    judge = load_judge(folder / "model")
+    judged = [*training, *corpus.invented("attributes") * 2]
+    judge = train_judge(to_learn(judged, None, ()), judged, dev)
     save_model(network, history, folder / "model", torch.float16, judge)  # what is scored is what is shipped
 
     model = Recognizer.from_pretrained(folder / "model", device=device)
     sets = scoring.held_out(downloads, "dev" if dev_only else "test")
-    judged = {"all": sets["all"]} | ({"by-people": list(read(by_people))} if by_people else {})
+    asked = {"all": sets["all"]} | ({"by-people": list(read(by_people))} if by_people else {})
     results_of = {
         "scores": scoring.scores(model, sets),
-        "attributes": scoring.attribute_scores(model, judged, peers),
+        "attributes": scoring.attribute_scores(model, asked, peers),
     }
     shown = {
         "scores": markdown(tables.rows(results_of["scores"])),
