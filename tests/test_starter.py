@@ -42,6 +42,8 @@ HARD = [
     "Family history\n[Stroke|other]\n[Melanoma|other]",
     "- No [fever|absent]\n- [Swelling]\n- [Diabetes]",
     "Family history - [stroke|other], [melanoma|other].",
+    "Family history:\n- [Stroke|other]\n- [Melanoma|other]",
+    "ROS: - [fever|absent], - [chills|absent], + [cough]",
     "Lives alone. Past medical history: [gout|past], [asthma|past]. Assessment: [cellulitis].",
 ]
 
