@@ -33,7 +33,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 _TOKENS_FOR_STAGES = 40_000, 2_000  # without a transformer, and with
 _MANY = 1000  # on fewer notes, threads are faster than jobs
-_BRIEF_EPOCHS = 6
+_BRIEF, _BRIEF_TRANSFORMER = {"epochs": 6}, {"epochs": 2, "int8": True}  # dev is too small to choose int8
 _BRIEF_DOCUMENTS, _BRIEF_TRANSFORMER_DOCUMENTS = (400, 300), (50, 10)  # for training and dev
 
 
@@ -99,7 +99,7 @@ def _model(system: System, splits: Splits, runs: Path) -> Path:
         sizes, rng = _BRIEF_TRANSFORMER_DOCUMENTS if transformer else _BRIEF_DOCUMENTS, random.Random(1)
         parts = zip((splits.train, splits.dev), sizes, strict=True)
         documents, dev = (rng.sample(part, min(len(part), size)) for part, size in parts)
-        settings = {"epochs": _BRIEF_EPOCHS, **system.settings}
+        settings = {**(_BRIEF_TRANSFORMER if transformer else _BRIEF), **system.settings}
         train(documents, dev, preset=system.preset, settings=settings, attributes="none").save_pretrained(
             brief
         )
