@@ -11,7 +11,7 @@ import disco_ner
 from disco_ner.cli.options import Reading
 from disco_ner.cli.running import SKIPPED_SOME, stop
 from disco_ner.core import DiscoError, Document, log
-from disco_ner.formats.reading import CONFIGURATIONS
+from disco_ner.formats.catalogue import CONFIGURATIONS
 
 
 @contextmanager

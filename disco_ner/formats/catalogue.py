@@ -64,6 +64,8 @@ FORMATS: Mapping[str, Format] = {
 }
 READERS = {name: format.reader for name, format in FORMATS.items() if format.reader}
 WRITERS = {name: format.writer for name, format in FORMATS.items() if format.writer}
+CONFIGURATIONS = ("annotation.conf", "visual.conf", "tools.conf", "labelling-config.xml")
+"""Files that annotation tools keep beside a corpus, and that hold no documents."""
 
 
 def imported(place: str) -> Any:

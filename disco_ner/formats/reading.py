@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from disco_ner.core import DiscoError, Document, some_of
-from disco_ner.formats.catalogue import FORMATS, READERS, imported
+from disco_ner.formats.catalogue import CONFIGURATIONS, FORMATS, READERS, imported
 from disco_ner.formats.corpora import anafora, brat, cadec, psytar, share
 from disco_ner.formats.notes import plain, sheets
 from disco_ner.formats.notes.columns import Columns
@@ -19,7 +19,6 @@ from disco_ner.io.notices import Notices
 from disco_ner.io.sources import Source
 
 _UNREAD_ANNOTATIONS = "notes that seem to hold annotations in a form that is not read, taken as bare notes"
-CONFIGURATIONS = (brat.CONFIGURATION, "visual.conf", "tools.conf", "labelling-config.xml")
 _IDS_REMEMBERED = 100_000  # to notice repeats in bounded memory
 
 

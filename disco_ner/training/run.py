@@ -44,10 +44,11 @@ class Run:
         return self._fitted(network, Tuner(network, self.data.dev), None)
 
     def from_starter(self, starter: Network) -> Trained:
-        """Only its weights are taken: the labels, calibration and thresholds come from the data."""
+        """The labels come from the data, and so do the calibration and thresholds if dev is large enough."""
         donors = fine_tuning.donors(starter.to(self.device), self.data.sentences)
         whole, network = self._grown(starter, donors, narrow=True)
-        return self._continued(whole, network, Tuner(network, self.data.dev), starter)
+        tuner = Tuner(network, self.data.dev, starter, may_forget=True)
+        return self._continued(whole, network, tuner, starter)
 
     def from_parent(self, parent: Network, *, narrow: bool) -> Trained:
         data, parent = self.data, parent.to(self.device)

@@ -19,16 +19,17 @@ from disco_ner.training.progress import DevCounts
 _THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
 _SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
-_FEW_ENTITIES, _MANY_ENTITIES, _HARMLESS = 50, 2000, 0.002
+_FEW_ENTITIES, _ENOUGH_TO_CALIBRATE, _MANY_ENTITIES, _HARMLESS = 50, 500, 2000, 0.002
 _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 
 
 class Tuner:
     """Fits a network's calibration and thresholds to dev. It gives copies that share the network's weights.
 
-    A fine-tuned model keeps its parent's calibration and thresholds if dev has few entities. That is most
-    of not forgetting, so where it has a label of the parent's, dev must have many. The labels that are
-    `unscored` are in dev only as the parent marked them.
+    A model keeps its parent's calibration and threshold where dev has too few entities to fit them: a
+    calibration fitted to a few hundred can rule out nearly all discontinuous ones. Keeping both is also most
+    of not forgetting, so where the model has a label of the parent's, dev must have many, unless it
+    `may_forget`. The labels that are `unscored` are in dev only as the parent marked them.
     """
 
     def __init__(
@@ -37,6 +38,8 @@ class Tuner:
         dev: Sequence[Layout],
         parent: Network | None = None,
         unscored: Collection[str] = (),
+        *,
+        may_forget: bool = False,
     ) -> None:
         self._network, self._dev, self._unscored = network, dev, unscored
         self.sentences = [sentence for layout in dev for sentence in layout.sentences()]
@@ -46,12 +49,12 @@ class Tuner:
         if count < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
         if parent and evidence_of(parent.settings) == evidence_of(network.settings):
-            enough = _FEW_ENTITIES if set(parent.labels).isdisjoint(network.labels) else _MANY_ENTITIES
-            if count < enough or unscored:
-                log.info("The calibration and thresholds stay those of the first model.")
+            free = may_forget or set(parent.labels).isdisjoint(network.labels)
+            if unscored or count < (_ENOUGH_TO_CALIBRATE if free else _MANY_ENTITIES):
+                log.info("The calibration stays that of the first model.")
                 self._inherited = parent.calibration
-                if self._threshold is None:
-                    self._threshold = parent.settings.decoding.threshold
+            if self._threshold is None and (unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES)):
+                self._threshold = parent.settings.decoding.threshold
 
     def tune(
         self, proposed: Sequence[Sequence[Mention]] | None = None, **changes: float | None

@@ -33,12 +33,21 @@ def test_the_default_beats_starting_from_nothing(few, started):
 
 def test_only_weights_are_taken(started, tmp_path):
     started.save_pretrained(tmp_path / "model")
-    model, starter = load_model(tmp_path / "model")[0], load_model(STARTER)[0]
+    model = load_model(tmp_path / "model")[0]
     assert model.labels == ("Finding",)
     assert Recognizer.from_pretrained(tmp_path / "model").qualifier is None
-    assert model.calibration != starter.calibration
     assert model.settings.decoding.rescue is None
     assert "from the starter's weights" in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("init", [None, "starter"])
+@pytest.mark.parametrize(("notes", "fitted"), [(48, False), (400, True)])
+def test_only_a_large_dev_set_replaces_the_starters_calibration(few, init, notes, fitted):
+    dev = invented_notes(12 + notes)[12:]
+    dev = [replace(d, entities=[Entity("Finding", e.fragments) for e in d.entities]) for d in dev]
+    model, starter = train(few[0], dev, init=init, settings={"epochs": 1})._network, load_model(STARTER)[0]
+    assert (model.calibration != starter.calibration) == fitted
+    assert model.settings.decoding.threshold != starter.settings.decoding.threshold
 
 
 def test_nothing_is_said_of_the_starters_own_label(few, logged):

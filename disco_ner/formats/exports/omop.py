@@ -44,7 +44,7 @@ def _rows(document: Document, notices: Notices) -> Iterator[dict[str, Any]]:
     for entity in document.entities:
         said, words = entity.attributes, " ".join(plain.quote(entity.fragments).replace("\0", " ").split())
         reach = max(0, (_WIDTHS["snippet"] - 1 - (entity.end - entity.start)) // 2)
-        row = {
+        row: dict[str, Any] = {
             "note_id": int(document.id),
             "snippet": "".join(snippet(plain.text, plain.plain(entity.fragments), reach)),
             "offset": entity.start,
