@@ -5,7 +5,7 @@ import gc
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's names for them
-_KEPT = 32 << 20
+_KEPT = 16 << 20
 
 
 def for_throughput() -> None:
@@ -13,7 +13,7 @@ def for_throughput() -> None:
     gc.freeze()  # or each full collection walks through all of torch, and forked workers copy it
     gc.set_threshold(50_000)
     if platform.libc_ver()[0] == "glibc":  # it would hand each batch's memory back, and fault it in again
-        for parameter, size in ((_MMAP_THRESHOLD, _KEPT), (_TRIM_THRESHOLD, 4 * _KEPT)):
+        for parameter, size in ((_MMAP_THRESHOLD, _KEPT), (_TRIM_THRESHOLD, 2 * _KEPT)):
             ctypes.CDLL(None).mallopt(parameter, size)
 
 

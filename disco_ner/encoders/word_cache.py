@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-_BYTES = 48 << 20
+_BYTES = 32 << 20
 _LOCK = Lock()  # not the cache's own, which must stay fit to be pickled
 
 

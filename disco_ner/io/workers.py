@@ -11,6 +11,8 @@ from itertools import chain, islice
 from threading import Thread
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from disco_ner.core import DiscoError
 
 Item = TypeVar("Item")
@@ -22,7 +24,8 @@ _work: Callable[[Any], Any]
 def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Iterator[Any]:
     """`map(work, items)` on up to `jobs` processes.
 
-    The executor's own map would read all the items at once. This takes only one ahead for each process.
+    The executor's own map would read all the items at once. This takes only two ahead for each process, so
+    that none waits while the caller writes.
     """
     # A forked process shares the weights and starts at once, but only Linux forks safely.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
@@ -31,7 +34,7 @@ def in_order(work: Callable[[Any], Any], items: Iterable[Any], jobs: int) -> Ite
     try:
         with ProcessPoolExecutor(len(first) or 1, context, _start, (work,)) as pool:
             for item in chain(first, items):
-                done = [busy.popleft().result()] if len(busy) == jobs else []
+                done = [busy.popleft().result()] if len(busy) == 2 * jobs else []
                 busy.append(pool.submit(_do, item))
                 yield from done
             yield from (future.result() for future in busy)
@@ -51,6 +54,7 @@ def ahead(items: Iterator[Item]) -> Iterator[Item]:
 def _start(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    threadpool_limits(1, "blas")  # or NumPy's threads in each worker would spin on the others' cores
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     Thread(target=_end_with, args=[multiprocessing.parent_process()], daemon=True).start()

@@ -48,11 +48,11 @@ class Nearest(Lean):
         return type(self)(self.vectors[kept], self.names[kept], self.cells[kept])
 
     @cached_property
-    def _blocks(self) -> tuple[list[tuple[Floats, NDArray[np.int32]]], Floats]:
+    def _blocks(self) -> tuple[list[tuple[NDArray[np.float16], NDArray[np.int32]]], Floats]:
         """Each cell's vectors and names, and the cells' centres."""
         starts = np.flatnonzero(np.diff(self.cells)) + 1
-        vectors = np.split(self.vectors.astype(np.float32), starts)
-        centres = unit(np.stack([block.sum(0) for block in vectors]))
+        vectors = np.split(self.vectors, starts)
+        centres = unit(np.stack([block.astype(np.float32).sum(0) for block in vectors]))
         return list(zip(vectors, np.split(self.names, starts), strict=True)), centres
 
     def search(self, queries: Floats, count: int) -> tuple[NDArray[np.int32], Floats]:
@@ -63,7 +63,7 @@ class Nearest(Lean):
         cosines = np.full(names.shape, -1, np.float32)
         for cell in np.unique(searched).tolist():
             (asking, turn), (vectors, own) = np.nonzero(searched == cell), blocks[cell]
-            scores, kept = queries[asking] @ vectors.T, min(count, len(own))
+            scores, kept = queries[asking] @ vectors.astype(np.float32).T, min(count, len(own))
             best = scores.argpartition(-kept, 1)[:, -kept:] if kept else scores.astype(int)
             names[asking, turn, :kept] = own[best]
             cosines[asking, turn, :kept] = scores[np.arange(len(best))[:, None], best]

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from disco_ner import DiscoError
 from disco_ner.io.workers import ahead, in_order
@@ -16,9 +18,18 @@ def test_results_keep_their_order_and_few_items_are_taken_ahead():
     items = itertools.count()
     results = in_order(str, items, 3)
     assert list(itertools.islice(results, 10)) == [str(n) for n in range(10)]
-    assert next(items) == 13
+    assert next(items) == 16
     results.close()
     assert not multiprocessing.active_children()
+
+
+def _blas_threads(_):
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_a_worker_keeps_numpy_to_one_thread():
+    with threadpool_limits(2, "blas"):
+        assert list(in_order(_blas_threads, [np.ones(1)], 2)) == [{1}]
 
 
 def test_a_workers_error_or_death_reaches_the_caller():
