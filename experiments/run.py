@@ -65,11 +65,13 @@ def main(
         trials = list(product(systems, seed or [1]))
     for system, number in trials:
         result = run_trial(task, system, number, runs, device, test=all_baselines or not vary)
+        bare = system.preset == "fast" and not result.pop("from_starter", False)  # as with other shapes
+        title = replace(system, from_scratch=bare).name
         if keep or all_baselines:
-            record(name, system.name, number, result, results)
+            record(name, title, number, result, results)
         if keep and "test" in result and not paper_setting:
             model = folder_of(runs, task, system, number) / "model"
-            ensembles.record_predictions(task, f"{system.name}-{number}", model, device, results)
+            ensembles.record_predictions(task, f"{title}-{number}", model, device, results)
     if all_baselines:
         if not paper_setting:
             record_round_trips(name, train, results)

@@ -92,6 +92,7 @@ def run_trial(
     history = recognizer.history
     result = {
         "hardware": _hardware(device),
+        **({"from_starter": True} if history.get("from_starter") else {}),
         "epochs": len(history["epochs"]),
         "seconds": round(sum(epoch["seconds"] for epoch in history["epochs"])),
         "dev": {name: [row["tp"], row["fp"], row["fn"]] for name, row in history["dev_scores"].items()},

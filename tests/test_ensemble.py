@@ -5,7 +5,7 @@ import pytest
 
 from disco_ner import DiscoError, Document, Ensemble, Entity, Recognizer, read, train, write
 from disco_ner.ensemble import averaged
-from tests.samples import TINY
+from tests.samples import DATA, TINY
 
 
 @pytest.fixture(scope="module")
@@ -70,3 +70,9 @@ def test_bad_arguments_are_refused(recognizer):
         Ensemble([recognizer, recognizer])
     with pytest.raises(DiscoError, match="0 to 1"):
         Ensemble(recognizer, threshold=2)
+
+
+def test_a_setting_goes_to_the_models_that_can_use_it(cli):
+    models = [word for name in ("fast", "neural-crf") for word in ("--model", DATA / "format-1" / name)]
+    assert cli("predict", "--text", "Hip pain.", *models, "--set", "heuristic=all").code == 0
+    assert "no use for int8" in cli("predict", "--text", "Hip pain.", *models, "--set", "int8=true").err

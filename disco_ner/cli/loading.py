@@ -15,18 +15,25 @@ def load_recognizer(
     assignments: list[str] | None = None,
     threshold: float | None = None,
 ) -> "disco_ner.Recognizer | disco_ner.Ensemble":
-    """Several folders make an ensemble. The threshold is then its own, and other changes go to each model."""
-    from disco_ner.settings.choosing import overrides_from
+    """Several folders make an ensemble. It takes the threshold, and each model the changes it can use."""
+    from disco_ner.settings.choosing import overrides_from, usable
     from disco_ner.settings.flat import composed
+    from disco_ner.storage.folder import load_description
 
     changes = overrides_from(None, assignments) | ({} if threshold is None else {"threshold": threshold})
-    load = partial(disco_ner.Recognizer.from_pretrained, device=device, settings=changes)
+    load = partial(disco_ner.Recognizer.from_pretrained, device=device)
     if not folders or len(folders) == 1:
-        return load(folders[0] if folders else None)
+        return load(folders[0] if folders else None, settings=changes)
     if changes.get("rescue") is not None:
         raise DiscoError("Several models as one have no use for rescue. Leave it unset.")
     threshold = composed({"threshold": changes.pop("threshold", None)}).decoding.threshold
-    return disco_ner.Ensemble(*map(load, folders), threshold=threshold)
+    uses = [usable(load_description(folder)[0]) for folder in folders]
+    idle = changes.keys() - set().union(*uses)  # these go to every model, and so are refused
+    members = (
+        load(folder, settings={name: value for name, value in changes.items() if name in own | idle})
+        for folder, own in zip(folders, uses, strict=True)
+    )
+    return disco_ner.Ensemble(*members, threshold=threshold)
 
 
 def load_qualifier(folder: Path | None, device: str) -> "disco_ner.Qualifier | None":

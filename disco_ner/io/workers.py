@@ -67,9 +67,17 @@ def _end_with(parent: Any) -> None:
 
 
 def _do(item: Any) -> Any:
-    """Work on one item. Ctrl-C ends it at once; an idle worker ignores Ctrl-C, which the parent reports."""
+    """Work on one item. Ctrl-C ends it and all that wait. An idle worker leaves Ctrl-C to the parent."""
+    global _work
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         return _work(item)
+    except KeyboardInterrupt:
+        _work = _refuse
+        raise
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _refuse(_: Any) -> None:
+    raise KeyboardInterrupt

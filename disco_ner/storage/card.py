@@ -8,7 +8,13 @@ from disco_ner.settings import flat
 from disco_ner.settings.whole import AnySettings
 from disco_ner.storage.location import JUDGE
 
-CURVES = "curves.svg"
+CURVES, _SOURCES = "curves.svg", "## Sources"
+
+
+def sources(history: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The credits among a model's `notes`, for the history of a model that starts from its weights."""
+    notes = [note[note.index(_SOURCES) :] for note in history.get("notes", ()) if _SOURCES in note]
+    return {"notes": notes} if notes else {}
 
 
 def card(

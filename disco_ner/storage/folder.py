@@ -19,6 +19,7 @@ from disco_ner.models.calibration import Calibration
 from disco_ner.models.judge import Judge
 from disco_ner.settings import flat
 from disco_ner.settings.choosing import for_decoding
+from disco_ner.settings.whole import AnySettings
 from disco_ner.storage.card import CURVES, card
 from disco_ner.storage.damage import checked, reported_as
 from disco_ner.storage.judge_file import judge_bytes, judge_from
@@ -87,6 +88,12 @@ def load_model(
         if stored.get("calibration"):
             network.calibration = Calibration(tuple(map(float, stored["calibration"])))
         return network, stored["training"]
+
+
+def load_description(name: str | Path) -> tuple[AnySettings, Mapping[str, Any]]:
+    """A model's settings and the record of its training, without its weights."""
+    with _opened(located(name), f"{TABLES} and {WEIGHTS}") as stored:
+        return flat.composed(stored["settings"]), stored["training"]
 
 
 def load_judge(name: str | Path | None) -> Judge | None:

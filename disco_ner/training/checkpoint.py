@@ -43,6 +43,7 @@ class Checkpoint:
             "seed": self.seed,
             "corpus": self.corpus,
             "epochs": progress.to_list(),
+            "first_release": self.resume and is_of_first_release(self.path),
         }
         tensors = {
             f"{g}/{name}": t.detach().cpu().contiguous() for g in groups for name, t in groups[g].items()
@@ -113,9 +114,10 @@ class Checkpoint:
 
 
 def is_of_first_release(path: Path) -> bool:
-    """Whether this checkpoint is from before fine-tuning had a schedule of its own. It has no checksum."""
-    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
-        return set(file.metadata() or ()) == {"run"}
+    """Whether the first release, which wrote no checksum, began this run. Its schedules were different."""
+    with suppress(OSError, SafetensorError, KeyError, ValueError), safe_open(path, "pt") as file:
+        metadata = file.metadata() or {}
+        return bool(json.loads(metadata["run"]).get("first_release", "crc32" not in metadata))
     return False
 
 

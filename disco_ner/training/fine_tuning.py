@@ -34,8 +34,8 @@ Proposed = list[list[Mention]]
 def scheduled(settings: AnySettings, sentences: int, given: Collection[str]) -> AnySettings:
     """A schedule that follows the amount of data, in place of the parent's. What is `given` stands."""
     epochs = max(_FEWEST_EPOCHS, min(_MOST_EPOCHS, round(_SENTENCES_READ / sentences)))
-    epochs = settings.schedule.epochs if "epochs" in given else epochs
     own: dict[str, float] = {"epochs": epochs, "patience": _MOST_EPOCHS}
+    # Not from the epochs that are given, which may change when a run is resumed.
     batch = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, sentences * epochs // _STEPS))
     own |= _SCHEDULE | {"batch_size": batch} if settings.encoder.kind == "lstm" else {}
     return flat.changed(settings, **{name: value for name, value in own.items() if name not in given})

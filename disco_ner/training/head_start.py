@@ -1,5 +1,6 @@
 """Starting `fast` from the starter's weights, which is what `train` does where it can."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from disco_ner.core import Sentence, log
@@ -24,7 +25,9 @@ def starter_for(settings: AnySettings, texts: Sequence[str]) -> Network | None:
         return None
     starter = load_model(None)[0]
     known = {*starter.tables["words"], *starter.tables["vector_words"]}
-    words = [word for text in texts for word in text.lower().split() if word.isalpha()]
+    words = [word for text in texts for word in re.findall(r"[^\W\d_]+", text.lower())]
+    if not words:
+        return None
     if sum(word in known for word in words) <= _FAMILIAR * len(words):
         log.info("The text does not look like English, so training starts from nothing.")
         return None

@@ -19,7 +19,9 @@ from disco_ner.models.devices import pick_device
 from disco_ner.recognizer import Recognizer
 from disco_ner.settings.choosing import as_first_released, for_fine_tuning, resolve
 from disco_ner.settings.presets import DEFAULT_PRESET
-from disco_ner.storage.folder import load_judge, load_model
+from disco_ner.storage.card import sources
+from disco_ner.storage.folder import load_description, load_judge, load_model
+from disco_ner.storage.location import STARTER, located
 from disco_ner.training import fine_tuning, head_start
 from disco_ner.training.checkpoint import is_of_first_release
 from disco_ner.training.data import prepare
@@ -71,13 +73,18 @@ def train(
     if resume and checkpoint is None:
         raise DiscoError("There is nothing to resume from. Pass checkpoint as well.")
     as_released = bool(resume and checkpoint and is_of_first_release(Path(checkpoint)))
+    if as_released and init is not None and located(init) == STARTER:
+        raise DiscoError(
+            f"{checkpoint} began from the starter of version 0.1.0. To go on, give --init that version's "
+            "folder disco_ner/starter."
+        )
     adapting, starter, documents = bool(parent) and not as_released, None, list(documents)
     if as_released and not parent:
         chosen = as_first_released(chosen, given)
     elif not (parent or from_scratch) and preset in (None, "fast"):
         starter = head_start.starter_for(chosen, [document.text for document in documents])
     choices = seed, LabelChoice.parse(labels), unannotated
-    may_fold = (adapting or bool(starter)) and "dev_share" not in given
+    may_fold = (adapting or bool(starter)) and {"dev_share", "patience"}.isdisjoint(given)
     data = prepare(
         documents, dev, chosen, *choices, may_fold=may_fold, keeping=parent if keep_labels else None
     )
@@ -127,6 +134,7 @@ def train(
         "dev_documents": len(data.dev),
         **({"from_starter": True, "cross_validated": data.by_folds} if starter else {}),
         **({"cross_validated": data.by_folds, "f1_before": run.before.strict.f1} if run.before else {}),
+        **sources(load_description(STARTER)[1] if starter else origin),
         "dev_scores": {"strict": kept.strict.to_dict(), "discontinuous": kept.discontinuous.to_dict()},
         "best_epoch": progress.best,
         "epochs": progress.to_list(),

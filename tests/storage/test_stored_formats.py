@@ -6,12 +6,14 @@ to tokens, features or weights that fails here needs a migration.
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from safetensors import safe_open
 
-from disco_ner import Linker, Recognizer, read, train, write
+from disco_ner import DiscoError, Linker, Recognizer, read, train, write
 from disco_ner.settings import flat
+from disco_ner.training.checkpoint import is_of_first_release
 from tests.samples import DATA, keys
 
 STORED = DATA / "format-1"
@@ -54,9 +56,13 @@ def test_a_stored_checkpoint_resumes(tmp_path, logged):
     notes, checkpoint = list(read(STORED / "notes.jsonl")), shutil.copy(STORED / "fast.checkpoint", tmp_path)
     with safe_open(checkpoint, "pt") as file:
         stored = flat.composed(json.loads(file.metadata()["run"])["settings"])
-    settings = {name: flat.flattened(stored)[name] for name in flat.read_by(stored)} | {"epochs": 2}
-    resumed = train(
-        notes[:10], notes[10:], preset="paper", settings=settings, checkpoint=checkpoint, resume=True
-    )
-    assert "Resuming after epoch 1" in logged.text
-    assert len(resumed.history["epochs"]) == 2
+    settings = {name: flat.flattened(stored)[name] for name in flat.read_by(stored)}
+    for epochs in (2, 3):
+        resumed = train(
+            notes[:10], notes[10:], settings=settings | {"epochs": epochs}, checkpoint=checkpoint, resume=True
+        )
+        assert f"Resuming after epoch {epochs - 1}" in logged.text
+        assert len(resumed.history["epochs"]) == epochs
+        assert is_of_first_release(Path(checkpoint))
+    with pytest.raises(DiscoError, match="that version's folder"):
+        train(notes, init="starter", checkpoint=checkpoint, resume=True)

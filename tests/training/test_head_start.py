@@ -8,6 +8,7 @@ from disco_ner.storage.location import STARTER
 from tests.invented import invented_notes
 
 BRIEF = {"epochs": 2}
+JAPANESE = "患者は、{} 日前から、発熱と、咳があり、 CT では、異常なし。腹痛、嘔吐、下痢を認める。"
 SPANISH = "La paciente refiere dolor abdominal intenso desde hace {} días, sin fiebre ni vómitos."
 
 
@@ -37,7 +38,10 @@ def test_only_weights_are_taken(started, tmp_path):
     assert model.labels == ("Finding",)
     assert Recognizer.from_pretrained(tmp_path / "model").qualifier is None
     assert model.settings.decoding.rescue is None
-    assert "from the starter's weights" in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+    card = (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+    assert "from the starter's weights" in card
+    assert "MTS-Dialog" in card
+    assert "Held-out scores" not in card
 
 
 @pytest.mark.parametrize("init", [None, "starter"])
@@ -65,8 +69,17 @@ def test_other_shapes_vectors_and_presets_start_from_nothing(few, how, tmp_path)
     assert len(model._network.tables["words"]) < 1000
 
 
-def test_another_language_starts_from_nothing(logged):
-    notes = [Document(str(n), SPANISH.format(n), [Entity("Dolor", [(20, 35)])]) for n in range(10)]
+def test_a_run_resumes_with_more_epochs(few, tmp_path):
+    for epochs in (1, 30):
+        settings = {"epochs": epochs, "patience": 1}
+        model = train(few[1], settings=settings, checkpoint=tmp_path / "checkpoint", resume=True)
+    assert 1 < len(model.history["epochs"]) < 30
+    assert not model.history["cross_validated"]
+
+
+@pytest.mark.parametrize("text", [SPANISH, JAPANESE])
+def test_another_language_starts_from_nothing(text, logged):
+    notes = [Document(str(n), text.format(n), [Entity("X", [(0, text.index(" "))])]) for n in range(10)]
     assert "from_starter" not in train(notes, settings={"epochs": 1}, device="cpu").history
     assert "does not look like English" in logged.text
 
