@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from statistics import mean
+from statistics import fmean, mean
 from typing import Any
 
 from disco_ner.core import DiscoError, Document, Entity, log
@@ -22,16 +22,24 @@ class Ensemble(Finder):
 
     def __init__(self, *recognizers: Recognizer, threshold: float | None = None) -> None:
         if not recognizers or not all(isinstance(one, Recognizer) for one in recognizers):
-            raise DiscoError("An Ensemble takes its recognisers one by one, as in Ensemble(first, second).")
-        if threshold is not None and not 0 <= threshold <= 1:
+            raise DiscoError(
+                "An Ensemble takes its recognisers one by one, as in Ensemble(first, second, threshold=0.5). "
+                "Recognizer.from_pretrained makes one from a folder."
+            )
+        if threshold is not None and not (isinstance(threshold, int | float) and 0 <= threshold <= 1):
             raise DiscoError("The threshold must be a number from 0 to 1.")
         own = [one._network.settings.decoding.threshold for one in recognizers]
-        usual = mean(_USUAL_THRESHOLD if one is None else one for one in own)
-        self.threshold = usual if threshold is None else threshold
+        usual = [_USUAL_THRESHOLD if one is None else one for one in own]
+        self._thresholds = usual if threshold is None else [threshold] * len(usual)
+        self.threshold = mean(self._thresholds)
         self._members = [one._unfiltered() for one in recognizers]
         self._qualifier = next((one.qualifier for one in recognizers if one.qualifier), None)
         if odd := [label for label in self.labels if any(label not in one.labels for one in recognizers)]:
-            log.warning("Not all the models have %s. Each label is left to those that do.", ", ".join(odd))
+            log.warning(
+                "Not all the models have %s. Each label is left to those that do, and entities with different "
+                "labels are not averaged.",
+                ", ".join(odd),
+            )
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -49,12 +57,14 @@ class Ensemble(Finder):
         labels = [one.labels for one in self._members]
         for group in in_groups(documents, CHARACTERS_AT_ONCE["cuda" if self._on_gpu() else "cpu"]):
             for versions in zip(*(one.pipe(group) for one in self._members), strict=True):
-                yield versions[0]._with(averaged([one.entities for one in versions], labels, self.threshold))
+                yield versions[0]._with(
+                    averaged([one.entities for one in versions], labels, self._thresholds)
+                )
 
     def _identity(self) -> Mapping[str, Any]:
         members = [one._identity() for one in self._members]
         models = [one["model"] for one in members], self._qualifier and self._qualifier._identity()
-        settings = self.threshold, [one["threshold or setting"] for one in members]
+        settings = self._thresholds, [one["threshold or setting"] for one in members]
         return {"model": models, "threshold or setting": settings}
 
     def _on_gpu(self) -> bool:
@@ -62,9 +72,9 @@ class Ensemble(Finder):
 
 
 def averaged(
-    proposals: Iterable[Iterable[Entity]], labels: Sequence[Collection[str]], threshold: float
+    proposals: Iterable[Iterable[Entity]], labels: Sequence[Collection[str]], thresholds: Sequence[float]
 ) -> list[Entity]:
-    """One text's entities, from each model's proposals and labels.
+    """One text's entities, from each model's proposals, labels and threshold.
 
     A model that has an entity's label and did not propose it gives it 0. One that has no scores gives 1.
     """
@@ -74,6 +84,7 @@ def averaged(
     kept = []
     for key in sorted(votes):
         first, total = votes[key][0], sum(1 if one.score is None else one.score for one in votes[key])
-        if (score := round(total / sum(first.label in own for own in labels), 4)) >= threshold:
+        cuts = [cut for own, cut in zip(labels, thresholds, strict=True) if first.label in own]
+        if (score := round(total / len(cuts), 4)) >= round(fmean(cuts), 6):
             kept.append(first._with(score=score))
     return kept

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
 import typer
@@ -41,14 +40,14 @@ def record_predictions(task: Task, name: str, model: Path, device: str, results:
 
 def scored(members: Sequence[Any], gold: Sequence[Document], part: str) -> dict[str, list[int]]:
     """The counts that an `Ensemble` of these recorded runs gets."""
-    labels, threshold = [one["labels"] for one in members], mean(one["threshold"] for one in members)
+    labels, thresholds = ([one[name] for one in members] for name in ("labels", "threshold"))
 
     def found(document: Document) -> Document:
         proposals = (
             [Entity(label, fragments, score=score) for label, fragments, score in one[part][document.id]]
             for one in members
         )
-        return replace(document, entities=averaged(proposals, labels, threshold))
+        return replace(document, entities=averaged(proposals, labels, thresholds))
 
     return counts_of(evaluate(gold, map(found, gold)))
 

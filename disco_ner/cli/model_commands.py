@@ -99,7 +99,9 @@ def predict(
     """Find the entities in new text, with their attributes, and with --terminology their concepts."""
 
     if bool(inputs) == bool(text):
-        raise DiscoError("Give either inputs (- for standard input) or --text.")
+        raise DiscoError(
+            "Give either inputs (- for standard input) or --text. For several models, repeat --model."
+        )
     for number, path in enumerate(inputs or (), 1):
         if " " in path and not os.path.exists(path):  # noqa: PTH110  (Path.exists fails on a long name)
             raise DiscoError(

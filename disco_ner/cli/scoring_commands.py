@@ -56,7 +56,10 @@ def evaluate(
     elif not model and not set_ and threshold is None:
         guesses = list(disco_ner.read(predicted, encoding=encoding))
     else:
-        raise DiscoError("Give either a corpus of predictions, or --model with any --set or --threshold.")
+        raise DiscoError(
+            "Give either a corpus of predictions, or --model with any --set or --threshold. "
+            "For several models, repeat --model."
+        )
     if borrowed := load_qualifier(qualifier, device):
         guesses = list(borrowed.pipe(guesses))
     choices: dict[str, object] = {"threshold": link_threshold, "types": types, "split": split}

@@ -26,23 +26,38 @@ class Calibration:
     @classmethod
     def fit(cls, mentions: Sequence[Mention], right: Sequence[bool]) -> Self:
         """Fit to dev mentions. A prior draws the result to `neutral`, so that a few cannot mislead it."""
-        from scipy.optimize import minimize  # prediction should not wait for it
-
-        features, truth = _features(mentions), np.array(right)
         prior = np.array(cls.neutral(len(mentions[0].evidence)).weights)
+        return cls(tuple(_regression(_features(mentions), right, prior).round(6).tolist()))
 
-        def objective(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            logits, drift = features @ weights, weights - prior
-            loss = (np.logaddexp(0, logits) - truth * logits).sum() + drift @ drift / 2
-            return loss, features.T @ (_sigmoid(logits) - truth) + drift
-
-        return cls(tuple(minimize(objective, prior, jac=True, tol=1e-8).x.round(6).tolist()))
+    def rescaled(self, mentions: Sequence[Mention], right: Sequence[bool]) -> Self:
+        """One that ranks mentions as this does. Only a scale and a shift are fitted, so few will do."""
+        weights = np.array(self.weights)
+        logits = np.column_stack([_features(mentions) @ weights, np.ones(len(mentions))])
+        scale, shift = _regression(logits, right, np.array([1.0, 0.0]))
+        weights *= scale
+        weights[len(mentions[0].evidence)] += shift
+        return type(self)(tuple(weights.round(6).tolist()))
 
     def score(self, mentions: Sequence[Mention]) -> list[Mention]:
         scores = _sigmoid(_features(mentions) @ np.array(self.weights)).round(4).tolist() if mentions else []
         return [
             Mention(m.segments, m.label, score, m.evidence) for m, score in zip(mentions, scores, strict=True)
         ]
+
+
+def _regression(
+    features: NDArray[np.float64], right: Sequence[bool], prior: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    from scipy.optimize import minimize  # prediction should not wait for it
+
+    truth = np.array(right)
+
+    def objective(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits, drift = features @ weights, weights - prior
+        loss = (np.logaddexp(0, logits) - truth * logits).sum() + drift @ drift / 2
+        return loss, features.T @ (_sigmoid(logits) - truth) + drift
+
+    return minimize(objective, prior, jac=True, tol=1e-8).x
 
 
 def _features(mentions: Sequence[Mention]) -> NDArray[np.float64]:

@@ -35,6 +35,8 @@ def card(
         privacy.append(
             "It was fine-tuned from another model, so the same goes for that model's training text."
         )
+    scored = f"on the {history['dev_documents']:,} dev documents that guided training"
+    scored = "from cross-validation on those documents" if history.get("cross_validated") else scored
     start = " from the starter's weights" * bool(history.get("from_starter"))
     return "\n".join(
         [
@@ -52,8 +54,8 @@ def card(
             "",
             f"Preset `{history['preset']}`{start}, seed {history['seed']},",
             f"on {history['documents']:,} documents",
-            f"with {history['entities']:,} entities. The scores are on the {history['dev_documents']:,} dev",
-            "documents that guided training, so expect a little less on new text.",
+            f"with {history['entities']:,} entities. The scores are {scored},",
+            "so expect a little less on new text.",
             "",
             "| Dev | Precision | Recall | F1 |",
             "|---|---|---|---|",

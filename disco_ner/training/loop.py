@@ -51,5 +51,6 @@ def fit(
                 best = {name: weight.detach().clone() for name, weight in weights.items()}
         if checkpoint:
             checkpoint.save(progress, {"weights": weights, "best": best, "optimizer": learner.state()})
-        log.info("Epoch %2d  loss %7.3f  %s  %4.0f s%s", number, loss, score, seconds, "  best" * is_best)
+        mark = "  best" * (is_best and not progress.keeps_last)
+        log.info("Epoch %2d  loss %7.3f  %s  %4.0f s%s", number, loss, score, seconds, mark)
     restore(network, best, strict=False)

@@ -91,6 +91,7 @@ class Run:
         # The best of many epochs on so few notes would owe much to luck, and flatter the new model.
         progress, learner = Progress(len(tuned), keeps_last=True), _learner(network, self.data.sentences)
         fit(learner, lambda: tuned[len(progress.epochs)][1], progress, self.seed, state)
+        log.info("Keeping the last epoch, with cross-validated F1 %.1f.", 100 * tuned[-1][1].strict.f1)
         return tuned[-1][0], progress, tuned[-1][1]
 
     def _fitted(self, network: Network, tuner: Tuner, parent: Network | None) -> Trained:

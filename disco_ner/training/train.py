@@ -120,6 +120,8 @@ def train(
             judge = judge.only(inherited)
         run.report()
 
+    if starter and not judge:
+        log.info("The model gives no attributes, such as negation. predict --qualifier starter adds them.")
     if not kept.merging and not (kept.strict.tp and chosen.contiguous_only):
         missed = "discontinuous entity" if kept.strict.tp else "entity"
         log.warning(

@@ -1,6 +1,6 @@
 """Fitting a trained model's calibration and thresholds to the dev set."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -26,8 +26,8 @@ _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
 class Tuner:
     """Fits a network's calibration and thresholds to dev. It gives copies that share the network's weights.
 
-    A model keeps its parent's calibration and threshold where dev has too few entities to fit them: a
-    calibration fitted to a few hundred can rule out nearly all discontinuous ones. Keeping both is also most
+    With a few hundred entities in dev, a parent's calibration is only rescaled: one fitted afresh can rule
+    out nearly all discontinuous ones. With fewer still, it and the threshold stay. Keeping both is also most
     of not forgetting, so where the model has a label of the parent's, dev must have many, unless it
     `may_forget`. The labels that are `unscored` are in dev only as the parent marked them.
     """
@@ -45,16 +45,19 @@ class Tuner:
         self.sentences = [sentence for layout in dev for sentence in layout.sentences()]
         self._threshold = network.settings.decoding.threshold
         self._inherited: Calibration | None = None
+        self._calibrate: Callable[[Sequence[Mention], Sequence[bool]], Calibration] = Calibration.fit
         count = sum(e.label not in unscored for layout in dev for e in layout.document.entities)
         if count < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
         if parent and evidence_of(parent.settings) == evidence_of(network.settings):
             free = may_forget or set(parent.labels).isdisjoint(network.labels)
-            if unscored or count < (_ENOUGH_TO_CALIBRATE if free else _MANY_ENTITIES):
-                log.info("The calibration stays that of the first model.")
+            if unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES):
+                log.info("The threshold, and how scores are worked out, stay as in the model it starts from.")
                 self._inherited = parent.calibration
-            if self._threshold is None and (unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES)):
-                self._threshold = parent.settings.decoding.threshold
+                if self._threshold is None:
+                    self._threshold = parent.settings.decoding.threshold
+            elif count < _ENOUGH_TO_CALIBRATE and parent.calibration:
+                self._calibrate = parent.calibration.rescaled
 
     def tune(
         self, proposed: Sequence[Sequence[Mention]] | None = None, **changes: float | None
@@ -68,7 +71,7 @@ class Tuner:
         mentions = [mention for found in proposed for mention in found]
         right = [m in s.mentions for s, found in zip(self.sentences, proposed, strict=True) for m in found]
         if mentions and mentions[0].evidence:
-            calibration = self._inherited or Calibration.fit(mentions, right)
+            calibration = self._inherited or self._calibrate(mentions, right)
             mentions = calibration.score(mentions)
         if self._threshold is None and decided_by_score(settings):
             settings = flat.changed(settings, threshold=_best_threshold(self.sentences, mentions, right))

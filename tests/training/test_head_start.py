@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from disco_ner import DiscoError, Document, Entity, Recognizer, evaluate, train, write
@@ -50,13 +51,15 @@ def test_only_a_large_dev_set_replaces_the_starters_calibration(few, init, notes
     dev = invented_notes(12 + notes)[12:]
     dev = [replace(d, entities=[Entity("Finding", e.fragments) for e in d.entities]) for d in dev]
     model, starter = train(few[0], dev, init=init, settings={"epochs": 1})._network, load_model(STARTER)[0]
-    assert (model.calibration != starter.calibration) == fitted
-    assert model.settings.decoding.threshold != starter.settings.decoding.threshold
+    ratios = np.delete(np.divide(model.calibration.weights, starter.calibration.weights), 3)  # 3 is the shift
+    assert np.allclose(ratios, ratios[0], rtol=0.01) != fitted
+    assert model.calibration != starter.calibration
 
 
 def test_nothing_is_said_of_the_starters_own_label(few, logged):
     train(*few, settings={"epochs": 1}, device="cpu")
     assert "Starting from the starter" in logged.text
+    assert "--qualifier starter" in logged.text
     assert "Disorder" not in logged.text
 
 
