@@ -36,9 +36,7 @@ class Ensemble(Finder):
         self._qualifier = next((one.qualifier for one in recognizers if one.qualifier), None)
         if odd := [label for label in self.labels if any(label not in one.labels for one in recognizers)]:
             log.warning(
-                "Not all the models have %s. Each label is left to those that do, and entities with different "
-                "labels are not averaged.",
-                ", ".join(odd),
+                "Not all the models have %s. Each label is averaged only over those that do.", ", ".join(odd)
             )
 
     @property

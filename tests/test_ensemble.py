@@ -37,7 +37,7 @@ def test_copies_of_a_model_give_what_it_gives(recognizer, notes):
 def test_a_label_is_left_to_the_models_that_have_it_and_no_score_is_a_full_vote():
     first = [Entity("A", [(0, 1)], score=0.8), Entity("B", [(2, 3)], score=0.6)]
     second = [Entity("A", [(4, 5)])]
-    found = averaged([first, second], [("A", "B"), ("A",)], 0.45)
+    found = averaged([first, second], [("A", "B"), ("A",)], [0.6, 0.3])
     assert [(entity.label, entity.start, entity.score) for entity in found] == [("B", 2, 0.6), ("A", 4, 0.5)]
 
 

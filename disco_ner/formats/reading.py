@@ -109,7 +109,7 @@ def _corpus(path: str | Path, format: str | None, encoding: str | None, has_colu
         return Corpus(sources[0].name, format, [*sources, *partners])
     if Path(path, "model.safetensors").is_file():
         raise DiscoError(
-            f"{path} is a model, where a corpus should be. Name the corpus, and put --model before each model."
+            f"{path} is a model, where a corpus should be. Name the corpus, and each model after --model."
         )
     format = format or annotated_format(path, sources) or ("table" if has_columns else _plain_folder(sources))
     used: dict[bool, list[Source]] = {True: [], False: []}
