@@ -98,7 +98,7 @@ class TransformerEncoder(Encoder):
         self.transformer = library.AutoModel.from_config(configuration, trust_remote_code=False).float()
         self.width = configuration.hidden_size
         self.dropout = nn.Dropout(settings.dropout)
-        self._top_rate, self._decay = settings.transformer_learning_rate, settings.layer_decay
+        self._rate = settings.transformer_learning_rate
         self._quantized: list[nn.Module] = []  # in a list, so that it is not stored with the weights
         self._tokenizer = Tokenizer.from_str(tables["transformer"][1])
         probe = self._tokenizer.encode("a")
@@ -118,8 +118,7 @@ class TransformerEncoder(Encoder):
         return {w: numbers.get(name, -1 if "embeddings" in name else last) for name, w in named.items()}
 
     def learning_rates(self) -> dict[Tensor, float]:
-        last = max((layers := self._layers()).values())
-        return {weight: self._top_rate * self._decay ** (last - layer) for weight, layer in layers.items()}
+        return dict.fromkeys(self.transformer.parameters(), self._rate)
 
     @classmethod
     def start(cls, settings: TransformerSettings, sentences: Sequence[Sentence] = ()) -> Start:

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,6 @@ from disco_ner.settings import flat
 from disco_ner.settings.models import DecodingSettings
 from disco_ner.settings.presets import DEFAULT_PRESET, PRESETS
 from disco_ner.settings.whole import AnySettings
-
-_FIRST_ACCURATE = {"transformer_learning_rate": 5e-5, "layer_decay": 1, "epochs": 6, "averaging": 0}
 
 
 def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> AnySettings:
@@ -25,12 +23,6 @@ def resolve(preset: str | None = None, overrides: Mapping[str, Any] | None = Non
         # A transformer needs the training settings of `accurate`, and `fast` over one is `accurate`.
         base = accurate if base is PRESETS["fast"] else replace(accurate, model=base.model)
     return _changed(base, overrides)
-
-
-def as_first_released(settings: AnySettings, given: Collection[str]) -> AnySettings:
-    """With the values that the first release's presets had, so that its unfinished runs can go on."""
-    old = _FIRST_ACCURATE if settings.encoder.kind == "transformer" else {}
-    return flat.changed(settings, **{name: value for name, value in old.items() if name not in given})
 
 
 def for_fine_tuning(settings: AnySettings, overrides: Mapping[str, Any] | None) -> AnySettings:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from disco_ner.settings.part import AddsLayer, Part, ReadIf, Shaping, Share
 
@@ -58,7 +58,6 @@ class TransformerSettings(EncoderSettings):
     frozen_layers: NonNegativeInt | None = None
     dropout: Share = 0.8
     transformer_learning_rate: PositiveFloat = 3e-5
-    layer_decay: Annotated[float, Field(gt=0, le=1)] = 1.0
 
 
 class FeatureSettings(VectorSettings):

@@ -17,7 +17,7 @@ from disco_ner.corpus.subsets import Unannotated, hold_out
 from disco_ner.io.atomic import locked
 from disco_ner.models.devices import pick_device
 from disco_ner.recognizer import Recognizer
-from disco_ner.settings.choosing import as_first_released, for_fine_tuning, resolve
+from disco_ner.settings.choosing import for_fine_tuning, resolve
 from disco_ner.settings.presets import DEFAULT_PRESET
 from disco_ner.storage.card import sources
 from disco_ner.storage.folder import load_description, load_judge, load_model
@@ -79,9 +79,7 @@ def train(
             "folder disco_ner/starter."
         )
     adapting, starter, documents = bool(parent) and not as_released, None, list(documents)
-    if as_released and not parent:
-        chosen = as_first_released(chosen, given)
-    elif not (parent or from_scratch) and preset in (None, "fast"):
+    if not (parent or from_scratch or as_released) and preset in (None, "fast"):
         starter = head_start.starter_for(chosen, [document.text for document in documents])
     choices = seed, LabelChoice.parse(labels), unannotated
     may_fold = (adapting or bool(starter)) and {"dev_share", "patience"}.isdisjoint(given)
