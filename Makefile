@@ -36,7 +36,7 @@ OPTIONS = $(if $(several-vectors),$(error embeddings/ holds several files. Choos
 	$(addprefix --seed ,$(SEEDS)) $(if $(TYPES),--types $(call path,$(TYPES))) \
 	$(addprefix --vary ,$(VARY)) $(COMMON) $(if $(VECTORS),--set vectors=$(call path,$(VECTORS))) \
 	$(if $(call on,$(PAPER_SETTING)),--paper-setting) $(if $(call on,$(RECORD)),--record) \
-	$(if $(call on,$(FROM_SCRATCH)),--from-scratch)
+	$(if $(call on,$(FROM_SCRATCH)),--from-scratch) $(if $(INIT),--init $(call path,$(INIT)))
 
 TRAIN = train-share train-cadec train-tac train-chia
 .PHONY: install demo test lint baselines fuzzybio ensembles link-cadec bench-linker bench corpus starter name-encoder coding adapting $(TRAIN)

@@ -17,7 +17,7 @@ _USUAL_THRESHOLD = 0.4  # stands in for that of a model that needs none
 class Ensemble(Finder):
     """Several recognisers as one: an entity's score is the mean of theirs.
 
-    The threshold is the mean of theirs too, unless you give one. The first that has attributes gives them.
+    The thresholds are the means of theirs too, unless you give one. The first that has attributes gives them.
     """
 
     def __init__(self, *recognizers: Recognizer, threshold: float | None = None) -> None:
@@ -28,10 +28,9 @@ class Ensemble(Finder):
             )
         if threshold is not None and not (isinstance(threshold, int | float) and 0 <= threshold <= 1):
             raise DiscoError("The threshold must be a number from 0 to 1.")
-        own = [one._network.settings.decoding.threshold for one in recognizers]
-        usual = [_USUAL_THRESHOLD if one is None else one for one in own]
-        self._thresholds = usual if threshold is None else [threshold] * len(usual)
-        self.threshold = mean(self._thresholds)
+        own = [thresholds_of(one) for one in recognizers]
+        self._thresholds = own if threshold is None else [(threshold, threshold)] * len(own)
+        self.threshold = mean(whole for whole, _ in self._thresholds)
         self._members = [one._unfiltered() for one in recognizers]
         self._qualifier = next((one.qualifier for one in recognizers if one.qualifier), None)
         if odd := [label for label in self.labels if any(label not in one.labels for one in recognizers)]:
@@ -69,10 +68,17 @@ class Ensemble(Finder):
         return any(one._on_gpu() for one in self._members)
 
 
+def thresholds_of(recognizer: Recognizer) -> tuple[float, float]:
+    """A model's thresholds for contiguous entities and for discontinuous ones."""
+    return recognizer._network.settings.decoding.thresholds(_USUAL_THRESHOLD)
+
+
 def averaged(
-    proposals: Iterable[Iterable[Entity]], labels: Sequence[Collection[str]], thresholds: Sequence[float]
+    proposals: Iterable[Iterable[Entity]],
+    labels: Sequence[Collection[str]],
+    thresholds: Sequence[Sequence[float]],
 ) -> list[Entity]:
-    """One text's entities, from each model's proposals, labels and threshold.
+    """One text's entities, from each model's proposals, labels and two thresholds.
 
     A model that has an entity's label and did not propose it gives it 0. One that has no scores gives 1.
     """
@@ -82,7 +88,11 @@ def averaged(
     kept = []
     for key in sorted(votes):
         first, total = votes[key][0], sum(1 if one.score is None else one.score for one in votes[key])
-        cuts = [cut for own, cut in zip(labels, thresholds, strict=True) if first.label in own]
+        cuts = [
+            pair[first.discontinuous]
+            for own, pair in zip(labels, thresholds, strict=True)
+            if first.label in own
+        ]
         if (score := round(total / len(cuts), 4)) >= round(fmean(cuts), 6):
             kept.append(first._with(score=score))
     return kept

@@ -16,7 +16,7 @@ from disco_ner.models.judge import Judge
 from disco_ner.qualifier import Qualifier
 from disco_ner.settings import flat
 from disco_ner.step import CHARACTERS_AT_ONCE, Step
-from disco_ner.storage.folder import load_judge, load_model, save_model
+from disco_ner.storage.folder import load_judge, load_model, precedents_bytes, save_model
 from disco_ner.storage.weights import stored_names
 from disco_ner.text.contexts import contexts
 from disco_ner.text.layout import Layout
@@ -94,7 +94,9 @@ class Recognizer(Finder):
 
     def _unfiltered(self) -> "Recognizer":
         """A twin that gives every entity that the model proposes, however unlikely, and no attributes."""
-        settings = flat.changed(self._network.settings, threshold=0, rescue=None)
+        settings = flat.changed(
+            self._network.settings, threshold=0, discontinuous_threshold=None, rescue=None
+        )
         return Recognizer(self._network.tuned(settings, self._network.calibration), self._history)
 
     def _annotate(self, documents: Iterator[Document], tally: Counter[str]) -> Iterator[Document]:
@@ -119,6 +121,8 @@ class Recognizer(Finder):
             crc32(weights[name].cpu().contiguous().numpy().data) for name in sorted(weights)
         ]
         checksums += [qualifier._identity()] if (qualifier := self.qualifier) else []
+        if network.calibration and (precedents := network.calibration.precedents):
+            checksums.append(crc32(precedents_bytes(precedents)))
         model = self.labels, network.calibration and network.calibration.weights, checksums
         return {"model": model, "threshold or setting": settings}
 

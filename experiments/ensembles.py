@@ -15,7 +15,7 @@ from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.corpus.labels import LabelChoice
 from disco_ner.display.reports import markdown
-from disco_ner.ensemble import averaged
+from disco_ner.ensemble import averaged, thresholds_of
 from disco_ner.evaluation.counts import Counts
 from disco_ner.training.progress import DevCounts
 from experiments import corpora
@@ -30,7 +30,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def record_predictions(task: Task, name: str, model: Path, device: str, results: Path) -> None:
     """Keep the offsets, label and score of each entity that a model proposes. No text is kept."""
     recognizer = Recognizer.from_pretrained(model, device=device)
-    stored: dict[str, Any] = {"labels": recognizer.labels, "threshold": Ensemble(recognizer).threshold}
+    stored: dict[str, Any] = {"labels": recognizer.labels, "thresholds": thresholds_of(recognizer)}
     for part in ("dev", "test"):
         found = Ensemble(recognizer, threshold=_FAINTEST).pipe(getattr(task.splits, part))
         stored[part] = {d.id: [(e.label, e.fragments, e.score) for e in d.entities] for d in found}
@@ -40,7 +40,7 @@ def record_predictions(task: Task, name: str, model: Path, device: str, results:
 
 def scored(members: Sequence[Any], gold: Sequence[Document], part: str) -> dict[str, list[int]]:
     """The counts that an `Ensemble` of these recorded runs gets."""
-    labels, thresholds = ([one[name] for one in members] for name in ("labels", "threshold"))
+    labels, thresholds = ([one[name] for one in members] for name in ("labels", "thresholds"))
 
     def found(document: Document) -> Document:
         proposals = (

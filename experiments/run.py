@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from disco_ner import DiscoError
 from disco_ner.cli import options
 from disco_ner.cli.running import run
 from disco_ner.corpus.labels import LabelChoice
 from disco_ner.display.reports import markdown
 from disco_ner.settings.choosing import overrides_from, resolve
+from disco_ner.storage.folder import load_description
 from experiments import baselines, corpora, ensembles
 from experiments.concept_types import typed
 from experiments.records import RESULTS, record
@@ -36,6 +38,7 @@ def main(
     preset: str = "paper",
     all_baselines: Annotated[bool, Option("--baselines", help="Every row of the paper's table.")] = False,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Not from the starter's weights.")] = False,
+    init: Annotated[Path | None, Option(help="Go on from this model, with its preset.")] = None,
     set_: options.Set = None,
     vary: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Try each value, on dev only.")] = None,
     seed: Annotated[list[int] | None, Option(help="Repeat it for several runs.")] = None,
@@ -44,7 +47,9 @@ def main(
     results: Annotated[Path, Option(help="Where scores are recorded.")] = RESULTS,
     keep: Annotated[bool, Option("--record", help="Record the scores. --baselines always does.")] = False,
 ) -> None:
-    changes = overrides_from(None, set_)
+    if init and all_baselines:
+        raise DiscoError("The baselines all start from nothing. Leave out --init.")
+    changes, preset = overrides_from(None, set_), load_description(init)[1]["preset"] if init else preset
     resolve(preset, System(preset).changed(changes).settings if all_baselines else changes)
     splits = corpora.load(corpus, data, cadec_split, edition or ("paper" if paper_setting else None))
     choice = LabelChoice.parse(labels)
@@ -61,11 +66,12 @@ def main(
         grid = [
             [(key, v) for v in str(values).split(",")] for key, values in overrides_from(None, vary).items()
         ]
-        systems = (System(preset, changes | dict(c), from_scratch) for c in product(*grid))
+        systems = (System(preset, changes | dict(c), from_scratch, init) for c in product(*grid))
         trials = list(product(systems, seed or [1]))
     for system, number in trials:
         result = run_trial(task, system, number, runs, device, test=all_baselines or not vary)
-        bare = system.preset == "fast" and not result.pop("from_starter", False)  # as with other shapes
+        # A run with other shapes also starts from nothing.
+        bare = system.preset == "fast" and not (result.pop("from_starter", False) or init)
         title = replace(system, from_scratch=bare).name
         if keep or all_baselines:
             record(name, title, number, result, results)

@@ -25,14 +25,18 @@ log = logging.getLogger("disco_ner.experiments")
 
 @dataclass(frozen=True)
 class System:
+    """`init` is the folder of a model of that preset, to go on from."""
+
     preset: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     from_scratch: bool = False
+    init: Path | None = None
 
     @property
     def name(self) -> str:
         changes = (f"{key}={Path(str(value)).name.lower()}" for key, value in sorted(self.settings.items()))
-        return "+".join([self.preset + "-from-scratch" * self.from_scratch, *changes])
+        start = f"-from-{self.init.resolve().name}" if self.init else "-from-scratch" * self.from_scratch
+        return "+".join([self.preset + start, *changes])
 
     def changed(self, settings: Mapping[str, Any]) -> "System":
         """Each setting goes only to the models that read it."""
@@ -79,7 +83,8 @@ def run_trial(
     recognizer = train(
         splits.train,
         splits.dev,
-        preset=system.preset,
+        preset=None if system.init else system.preset,
+        init=system.init,
         settings={**settings, **system.settings},
         seed=seed,
         device=device,

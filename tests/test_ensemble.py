@@ -37,8 +37,19 @@ def test_copies_of_a_model_give_what_it_gives(recognizer, notes):
 def test_a_label_is_left_to_the_models_that_have_it_and_no_score_is_a_full_vote():
     first = [Entity("A", [(0, 1)], score=0.8), Entity("B", [(2, 3)], score=0.6)]
     second = [Entity("A", [(4, 5)])]
-    found = averaged([first, second], [("A", "B"), ("A",)], [0.6, 0.3])
+    found = averaged([first, second], [("A", "B"), ("A",)], [(0.6, 0.6), (0.3, 0.3)])
     assert [(entity.label, entity.start, entity.score) for entity in found] == [("B", 2, 0.6), ("A", 4, 0.5)]
+
+
+def test_discontinuous_entities_have_their_own_threshold():
+    proposed = [Entity("A", [(0, 1)], score=0.3), Entity("A", [(0, 1), (2, 3)], score=0.3)]
+    assert averaged([proposed] * 2, [("A",)] * 2, [(0.4, 0.1), (0.4, 0.4)]) == proposed[1:]
+
+
+def test_both_thresholds_can_be_given(cli, model, other):
+    asked = "predict", "--text", "She has fever and hip and knee pain.", "--model", model, "--model", other
+    found = json.loads(cli(*asked, "--threshold", 0, "--set", "discontinuous_threshold=1").out)["entities"]
+    assert {len(entity["fragments"]) for entity in found if entity["score"] < 1} == {1}
 
 
 def test_attributes_come_from_the_first_model_that_has_them(recognizer, starter):

@@ -26,7 +26,8 @@ def load_recognizer(
         return load(folders[0] if folders else None, settings=changes)
     if changes.get("rescue") is not None:
         raise DiscoError("Several models as one have no use for rescue. Leave it unset.")
-    threshold = composed({"threshold": changes.pop("threshold", None)}).decoding.threshold
+    single = None if "discontinuous_threshold" in changes else changes.pop("threshold", None)
+    threshold = composed({"threshold": single}).decoding.threshold
     uses = [usable(load_description(folder)[0]) for folder in folders]
     idle = changes.keys() - set().union(*uses)  # these go to every model, and so are refused
     members = (

@@ -5,9 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from disco_ner.recognizer import Recognizer
-from disco_ner.storage.location import CONFIG, JUDGE, TABLES, WEIGHTS
+from disco_ner.storage.location import CONFIG, JUDGE, PRECEDENTS, TABLES, WEIGHTS
 
-_FILES = (CONFIG, TABLES, WEIGHTS, JUDGE)
+_FILES = (CONFIG, TABLES, WEIGHTS, JUDGE, PRECEDENTS)
 
 
 def packed(recognizer: Recognizer) -> dict[str, bytes]:

@@ -97,13 +97,16 @@ class Network(nn.Module, ABC):
         }
 
     def predict(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
-        return self.choose(self.propose(sentences))
+        return self.choose(sentences, self.propose(sentences))
 
-    def choose(self, proposed: Sequence[Sequence[Mention]]) -> list[list[Mention]]:
+    def choose(
+        self, sentences: Sequence[Sentence], proposed: Sequence[Sequence[Mention]]
+    ) -> list[list[Mention]]:
         """Score the mentions, and keep those that reach the threshold."""
         mentions = [mention for found in proposed for mention in found]
         if mentions and mentions[0].evidence:
-            mentions = (self.calibration or Calibration.neutral(len(mentions[0].evidence))).score(mentions)
+            calibration = self.calibration or Calibration.neutral(len(mentions[0].evidence))
+            mentions = calibration.score(mentions, sentence_of_each(sentences, proposed))
         scored = iter(mentions)
         return [chosen(list(islice(scored, len(found))), self.settings.decoding) for found in proposed]
 
@@ -132,6 +135,11 @@ class Network(nn.Module, ABC):
             )
         halves = batch.sentences[:half], batch.sentences[half:]
         return [found for part in halves for found in self._decoded(self.collate(part, gold=False))]
+
+
+def sentence_of_each(sentences: Sequence[Sentence], proposed: Sequence[Sequence[Mention]]) -> list[Sentence]:
+    """For each of the proposed mentions in turn, its sentence."""
+    return [sentence for sentence, found in zip(sentences, proposed, strict=True) for _ in found]
 
 
 def by_length(sentences: Sequence[Sentence | Context], tokens: int) -> Iterator[list[int]]:

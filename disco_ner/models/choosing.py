@@ -12,8 +12,8 @@ def chosen(mentions: Sequence[Mention], settings: DecodingSettings) -> list[Ment
     The model may be sure that a long finding is there, but not where it ends. Its probability is then shared
     among readings that overlap, and none reaches the threshold alone.
     """
-    least = settings.threshold or 0
-    kept = [mention for mention in mentions if mention.score is None or mention.score >= least]
+    whole, apart = settings.thresholds(0)
+    kept = [m for m in mentions if m.score is None or m.score >= (apart if len(m.segments) > 1 else whole)]
     if settings.rescue is None or len(kept) == len(mentions):
         return kept
     taken = {token for mention in kept for token in mention.tokens}

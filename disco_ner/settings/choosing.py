@@ -29,7 +29,10 @@ def for_fine_tuning(settings: AnySettings, overrides: Mapping[str, Any] | None) 
     """A trained model's settings with some changed. What dev chose for it is chosen afresh."""
     if settings.encoder.kind == "features":
         raise DiscoError("A feature model cannot be fine-tuned. Train a new one on both corpora together.")
-    changed = _changed(flat.changed(settings, threshold=None, span_bound=None, int8=False), overrides or {})
+    untuned = flat.changed(
+        settings, threshold=None, discontinuous_threshold=None, span_bound=None, int8=False
+    )
+    changed = _changed(untuned, overrides or {})
     # A model with no transformer has no such setting, and would silently ignore one.
     before = {"transformer": None} | flat.shape(settings)
     after = {"transformer": (overrides or {}).get("transformer")} | flat.shape(changed)
@@ -44,7 +47,7 @@ def for_decoding(settings: AnySettings, changes: Mapping[str, Any]) -> AnySettin
     if fixed := sorted(changes.keys() - free):
         raise DiscoError(f"After training only {', '.join(free)} can be set, not {', '.join(fixed)}.")
     if "threshold" in changes:  # whoever names a threshold expects no lower score
-        settings = flat.changed(settings, rescue=None)
+        settings = flat.changed(settings, discontinuous_threshold=None, rescue=None)
     changed = _changed(settings, changes)
     if settings.decoding.threshold is not None and changed.decoding.threshold is None:
         raise DiscoError("This model needs a threshold. Give a number from 0 to 1.")

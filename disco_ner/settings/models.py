@@ -73,8 +73,14 @@ class DecodingSettings(Part):
     """How a model's scores become entities. These, and no others, may be changed after training."""
 
     threshold: Annotated[Probability | None, ReadIf(lambda s: s.model.kind != "graph")] = None
+    discontinuous_threshold: Annotated[Probability | None, ReadIf(lambda s: s.model.kind != "graph")] = None
     rescue: Annotated[Probability | None, ReadIf(lambda s: s.model.kind == "two-stage")] = None
     heuristic: Annotated[Literal["enough", "all"], ReadIf(lambda s: s.ambiguous)] = "enough"
     max_candidates: PositiveInt = 4096
     int8: Annotated[bool, ReadIf(lambda s: s.encoder.kind == "transformer")] = False
     span_bound: Annotated[float | None, ReadIf(lambda s: s.screened_by_bound)] = None
+
+    def thresholds(self, usual: float) -> tuple[float, float]:
+        """Those of contiguous and of discontinuous entities, with `usual` for a model that has none."""
+        whole = usual if self.threshold is None else self.threshold
+        return whole, whole if self.discontinuous_threshold is None else self.discontinuous_threshold

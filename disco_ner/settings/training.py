@@ -12,6 +12,7 @@ _IF_BY_EPOCHS = ReadIf(lambda s: not s.trained_by_crfsuite)  # crfsuite converge
 class TextSettings(Part):
     window: Annotated[int, Field(ge=8)] = 200
     discontinuous_sentences_only: bool = False
+    precedents: Annotated[bool, ReadIf(lambda s: s.decided_by_score)] = True
     dev_share: Annotated[float, Field(gt=0, lt=1)] = 0.1
 
 

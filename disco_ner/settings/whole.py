@@ -33,6 +33,11 @@ class Settings(Generic[Model]):
         return self.model.kind == "graph" or self.model == models.CRFSettings(scheme="seven")
 
     @property
+    def decided_by_score(self) -> bool:
+        """Whether the model's rules propose unlikely mentions too, so that it needs a threshold."""
+        return isinstance(self.model, models.TwoStageSettings) and self.model.rules.segment_threshold > 0
+
+    @property
     def screened_by_bound(self) -> bool:
         """Whether `span_bound` applies: there is no trained screen, and the best segment set is taken."""
         if not isinstance(self.model, models.NeuralTwoStageSettings):

@@ -6,7 +6,7 @@ from typing import Any
 from disco_ner.corpus.attributes import Attribute
 from disco_ner.settings import flat
 from disco_ner.settings.whole import AnySettings
-from disco_ner.storage.location import JUDGE
+from disco_ner.storage.location import JUDGE, PRECEDENTS
 
 CURVES, _SOURCES = "curves.svg", "## Sources"
 
@@ -18,7 +18,12 @@ def sources(history: Mapping[str, Any]) -> dict[str, list[str]]:
 
 
 def card(
-    settings: AnySettings, labels: Sequence[str], history: Mapping[str, Any], attributes: Sequence[Attribute]
+    settings: AnySettings,
+    labels: Sequence[str],
+    history: Mapping[str, Any],
+    attributes: Sequence[Attribute],
+    *,
+    precedents: bool,
 ) -> str:
     """The text of a model's card. Any `notes` in the history are added, such as credit to the sources."""
     scores = [
@@ -28,6 +33,8 @@ def card(
     ]
     reach = "" if settings.contiguous_only else ", discontinuous mentions included"
     privacy = [settings.encoder.privacy]
+    if precedents:
+        privacy.append(f"`{PRECEDENTS}` can confirm a guess at the words of a training entity.")
     if attributes:
         privacy.append(f"`{JUDGE}` holds words of the training text, and the values of its attributes.")
     names = ", ".join(f"`{attribute.name}`" for attribute in attributes)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -17,21 +18,24 @@ from disco_ner.models.base import Network
 from disco_ner.models.build import empty_network
 from disco_ner.models.calibration import Calibration
 from disco_ner.models.judge import Judge
+from disco_ner.models.precedents import Precedents
 from disco_ner.settings import flat
 from disco_ner.settings.choosing import for_decoding
 from disco_ner.settings.whole import AnySettings
 from disco_ner.storage.card import CURVES, card
 from disco_ner.storage.damage import checked, reported_as
 from disco_ner.storage.judge_file import judge_bytes, judge_from
-from disco_ner.storage.location import CARD, CONFIG, JUDGE, TABLES, WEIGHTS, located
+from disco_ner.storage.location import CARD, CONFIG, JUDGE, PRECEDENTS, TABLES, WEIGHTS, located
 from disco_ner.storage.weights import restore, stored_names
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder where saving would replace files that are not a model's but have the same names."""
-    clash = any((folder / name).exists() for name in (CONFIG, TABLES, WEIGHTS, JUDGE, CARD, CURVES))
+    clash = any(
+        (folder / name).exists() for name in (CONFIG, TABLES, WEIGHTS, JUDGE, PRECEDENTS, CARD, CURVES)
+    )
     if folder.is_file() or (clash and not all(current(folder, name).exists() for name in (TABLES, WEIGHTS))):
         raise DiscoError(f"{folder} is already there and is not a disco-ner model. Name a new folder.")
 
@@ -51,6 +55,8 @@ def save_model(
         }
     )
     classifier = judge_bytes(judge, precision) if judge else b""
+    precedents = network.calibration and network.calibration.precedents
+    counts = precedents_bytes(precedents) if precedents else b""
     stored = {
         "format_version": FORMAT_VERSION,
         "settings": flat.stored(network.settings),
@@ -58,9 +64,13 @@ def save_model(
         "weights_crc32": crc32(weights),
         "vocabulary_crc32": crc32(tables := json.dumps(network.tables).encode()),
         **({"attributes_crc32": crc32(classifier)} if judge else {}),
+        **({"precedents_crc32": crc32(counts)} if counts else {}),
         "training": history,
     }
-    text = card(network.settings, network.labels, history, judge.attributes if judge else ())
+    text = card(
+        network.settings, network.labels, history, judge.attributes if judge else (), precedents=bool(counts)
+    )
+    optional = {JUDGE: classifier, PRECEDENTS: counts}
     with staged(folder) as draft:
         draft.mkdir()
         (draft / CONFIG).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
@@ -68,17 +78,21 @@ def save_model(
         (draft / WEIGHTS).write_bytes(weights)
         (draft / CARD).write_text(text, encoding="utf-8")
         (draft / CURVES).write_text(curves(history["epochs"], history["best_epoch"]), encoding="utf-8")
-        if judge:
-            (draft / JUDGE).write_bytes(classifier)
-    if not judge:  # that of a model that this one replaces holds words of its notes
-        (folder / JUDGE).unlink(missing_ok=True)
+        for name in filter(optional.get, optional):
+            (draft / name).write_bytes(optional[name])
+    for name in filterfalse(optional.get, optional):  # left by a model that this one replaces
+        (folder / name).unlink(missing_ok=True)
+
+
+def precedents_bytes(precedents: Precedents) -> bytes:
+    return json.dumps(vars(precedents), sort_keys=True).encode()
 
 
 def load_model(
     name: str | Path | None, changes: Mapping[str, Any] | None = None
 ) -> tuple[Network, Mapping[str, Any]]:
     """The model, on the CPU, and the record of its training."""
-    with _opened(folder := located(name), f"{TABLES} and {WEIGHTS}") as stored:
+    with _opened(folder := located(name), f"{TABLES}, {WEIGHTS} and any {PRECEDENTS}") as stored:
         settings = for_decoding(flat.composed(stored["settings"]), changes or {})
         weights = checked(current(folder, WEIGHTS), stored.get("weights_crc32"))
         network = empty_network(
@@ -86,7 +100,10 @@ def load_model(
         )
         restore(network, load(weights))
         if stored.get("calibration"):
-            network.calibration = Calibration(tuple(map(float, stored["calibration"])))
+            precedents = None
+            if (checksum := stored.get("precedents_crc32")) is not None:
+                precedents = Precedents(**json.loads(checked(current(folder, PRECEDENTS), checksum)))
+            network.calibration = Calibration(tuple(map(float, stored["calibration"])), precedents)
         return network, stored["training"]
 
 

@@ -6,7 +6,7 @@ from disco_ner.core import DiscoError
 from disco_ner.io.atomic import current
 
 CONFIG, TABLES, WEIGHTS, CARD = "config.json", "vocabulary.json", "model.safetensors", "README.md"
-JUDGE = "attributes.safetensors"
+JUDGE, PRECEDENTS = "attributes.safetensors", "precedents.json"
 STARTER = Path(__file__).parents[1] / "starter"
 
 

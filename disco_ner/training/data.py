@@ -36,6 +36,11 @@ class Data:
     by_folds: bool
     kept: Sequence[str]
 
+    @property
+    def apart_from_dev(self) -> Sequence[Sentence]:
+        """The training sentences, unless they serve as dev too."""
+        return () if self.by_folds else self.sentences
+
     def digest(self, network: Network, parent: Network | None) -> str:
         """What tells a checkpoint that the data changed: a digest of texts, gold and all other files read."""
         digest = hashlib.sha256(ascii(network.tables).encode())
@@ -89,6 +94,8 @@ def prepare(
             "The dev documents hold no entities. Pass a --dev that has some, or raise dev_share."
         )
     log.info("Training on %s sentences of %s documents.", f"{len(sentences):,}", f"{len(training):,}")
+    if settings.text.discontinuous_sentences_only:
+        log.info("All have a discontinuous entity. --set discontinuous_sentences_only=false adds the rest.")
     if empty := [document.id for document in training if not document.entities]:
         log.info(
             "%d of them hold no entities, and teach the model to find none: %s.", len(empty), some_of(empty)

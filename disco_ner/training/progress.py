@@ -6,6 +6,8 @@ from typing import Any, Self
 from disco_ner.evaluation.counts import Counts
 from disco_ner.settings.whole import AnySettings
 
+DISCONTINUOUS_SHARE = 0.2  # of a recogniser's merit
+
 
 @dataclass(frozen=True)
 class DevCounts:
@@ -17,7 +19,7 @@ class DevCounts:
     @property
     def merit(self) -> float:
         """The one number by which epochs and thresholds are chosen. Higher is better."""
-        return 0.8 * self.strict.f1 + 0.2 * self.discontinuous.f1
+        return (1 - DISCONTINUOUS_SHARE) * self.strict.f1 + DISCONTINUOUS_SHARE * self.discontinuous.f1
 
     @property
     def merging(self) -> bool:

@@ -41,13 +41,13 @@ class Run:
 
     def from_nothing(self) -> Trained:
         network = new_network(self.data.settings, self.data.sentences).to(self.device)
-        return self._fitted(network, Tuner(network, self.data.dev), None)
+        return self._fitted(network, Tuner(network, self.data.dev, taught=self.data.apart_from_dev), None)
 
     def from_starter(self, starter: Network) -> Trained:
         """The labels come from the data, and so do the calibration and thresholds if dev is large enough."""
         donors = fine_tuning.donors(starter.to(self.device), self.data.sentences)
         whole, network = self._grown(starter, donors, narrow=True)
-        tuner = Tuner(network, self.data.dev, starter, may_forget=True)
+        tuner = Tuner(network, self.data.dev, starter, taught=self.data.apart_from_dev, may_forget=True)
         return self._continued(whole, network, tuner, starter)
 
     def from_parent(self, parent: Network, *, narrow: bool) -> Trained:
@@ -60,7 +60,7 @@ class Run:
                 "only the name differs, use --labels.",
                 ", ".join(dropped),
             )
-        tuner = Tuner(network, data.dev, parent, data.kept)
+        tuner = Tuner(network, data.dev, parent, data.kept, taught=data.apart_from_dev)
         own = [label for label in whole.labels if label not in data.kept]
         self.before = tuner.count(fine_tuning.renamed(parent.predict(tuner.sentences), donors, own))
         trained = self._continued(whole, network, tuner, parent)

@@ -1,23 +1,21 @@
 """Fitting a trained model's calibration and thresholds to the dev set."""
 
 from collections.abc import Callable, Collection, Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from disco_ner.core import Mention, Sentence, log
 from disco_ner.encoders import quantizing
 from disco_ner.evaluation import matching
 from disco_ner.evaluation.counts import Counts
-from disco_ner.models.base import Network
+from disco_ner.models.base import Network, sentence_of_each
 from disco_ner.models.calibration import Calibration
-from disco_ner.models.two_stage.composition import decided_by_score, evidence_of
+from disco_ner.models.precedents import Precedents
+from disco_ner.models.two_stage.composition import evidence_of
 from disco_ner.settings import flat
 from disco_ner.text.layout import Layout, annotated
 from disco_ner.training.progress import DevCounts
+from disco_ner.training.thresholds import thresholds
 
-# For calibrated scores the best threshold is about half the F1, so others are not tried.
-_THRESHOLDS = [round(0.1 + 0.025 * step, 3) for step in range(21)]
-_SMOOTHING = [1, 2, 3, 4, 3, 2, 1]
 _SEGMENT_THRESHOLDS = (0.1, 0.05, 0.02)  # the cheapest first, which wins a tie
 _FEW_ENTITIES, _ENOUGH_TO_CALIBRATE, _MANY_ENTITIES, _HARMLESS = 50, 500, 2000, 0.002
 _SPAN_BOUNDS, _ENOUGH_TO_TELL = (0.0, 1.0, 2.0), 200
@@ -30,6 +28,8 @@ class Tuner:
     out nearly all discontinuous ones. With fewer still, it and the threshold stay. Keeping both is also most
     of not forgetting, so where the model has a label of the parent's, dev must have many, unless it
     `may_forget`. The labels that are `unscored` are in dev only as the parent marked them.
+
+    Precedents come from the `taught` sentences, which must not be dev's. A parent's never pass on.
     """
 
     def __init__(
@@ -39,11 +39,12 @@ class Tuner:
         parent: Network | None = None,
         unscored: Collection[str] = (),
         *,
+        taught: Sequence[Sentence] = (),
         may_forget: bool = False,
     ) -> None:
         self._network, self._dev, self._unscored = network, dev, unscored
         self.sentences = [sentence for layout in dev for sentence in layout.sentences()]
-        self._threshold = network.settings.decoding.threshold
+        self._thresholds = _thresholds_of(network)
         self._inherited: Calibration | None = None
         self._calibrate: Callable[[Sequence[Mention], Sequence[bool]], Calibration] = Calibration.fit
         count = sum(e.label not in unscored for layout in dev for e in layout.document.entities)
@@ -53,11 +54,14 @@ class Tuner:
             free = may_forget or set(parent.labels).isdisjoint(network.labels)
             if unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES):
                 log.info("The threshold, and how scores are worked out, stay as in the model it starts from.")
-                self._inherited = parent.calibration
-                if self._threshold is None:
-                    self._threshold = parent.settings.decoding.threshold
+                self._inherited = parent.calibration and replace(parent.calibration, precedents=None)
+                if "threshold" not in self._thresholds:
+                    self._thresholds = _thresholds_of(parent) | self._thresholds
             elif count < _ENOUGH_TO_CALIBRATE and parent.calibration:
                 self._calibrate = parent.calibration.rescaled
+        consults = network.settings.text.precedents and network.settings.decided_by_score
+        consults = consults and count >= _FEW_ENTITIES and not self._inherited
+        self._precedents = Precedents.of(taught) if consults and taught else None
 
     def tune(
         self, proposed: Sequence[Sequence[Mention]] | None = None, **changes: float | None
@@ -66,18 +70,23 @@ class Tuner:
 
         `proposed` stands in for what it makes of dev, where it has been trained on dev.
         """
-        settings = flat.changed(self._network.settings, threshold=self._threshold, **changes)
+        settings = flat.changed(self._network.settings, **self._thresholds, **changes)
         proposed, calibration = proposed or self._network.tuned(settings).propose(self.sentences), None
         mentions = [mention for found in proposed for mention in found]
-        right = [m in s.mentions for s, found in zip(self.sentences, proposed, strict=True) for m in found]
+        around = sentence_of_each(self.sentences, proposed)
+        right = [mention in sentence.mentions for mention, sentence in zip(mentions, around, strict=True)]
         if mentions and mentions[0].evidence:
             calibration = self._inherited or self._calibrate(mentions, right)
-            mentions = calibration.score(mentions)
-        if self._threshold is None and decided_by_score(settings):
-            settings = flat.changed(settings, threshold=_best_threshold(self.sentences, mentions, right))
+            if self._precedents:
+                calibration = calibration.consulting(self._precedents, mentions, around, right)
+            mentions = calibration.score(mentions, around)
+        if "threshold" not in self._thresholds and settings.decided_by_score:
+            settings = flat.changed(
+                settings, **thresholds(self.sentences, mentions, right) | self._thresholds
+            )
 
         model = self._network.tuned(settings, calibration)
-        return model, self.count(model.choose(proposed))
+        return model, self.count(model.choose(self.sentences, proposed))
 
     def count(self, found: Sequence[Sequence[Mention]]) -> DevCounts:
         """The score of these mentions of dev's sentences."""
@@ -115,12 +124,14 @@ class Tuner:
     def _with_cheapest_screen(self, fixed: Collection[str]) -> tuple[Network, DevCounts]:
         if self._network.settings.screened_by_bound and "span_bound" not in fixed:
             return self.tune(None, span_bound=self._harmless_bound())
-        if "segment_threshold" in fixed or self._inherited or not decided_by_score(self._network.settings):
+        if "segment_threshold" in fixed or self._inherited or not self._network.settings.decided_by_score:
             return self.tune()
         tried = {value: self.tune(None, segment_threshold=value) for value in _SEGMENT_THRESHOLDS}
         model, counts = tried[best := max(tried, key=lambda value: tried[value][1].merit)]
         log.info(
-            "Thresholds from dev: %s for segments, %s for entities.", best, model.settings.decoding.threshold
+            "Thresholds from dev: %s for segments, %s for entities, %s for discontinuous ones.",
+            best,
+            *model.settings.decoding.thresholds(0),
         )
         return model, counts
 
@@ -137,21 +148,7 @@ class Tuner:
         return next((bound for bound in _SPAN_BOUNDS if proposed(bound) == exact), None)
 
 
-def _best_threshold(
-    sentences: Sequence[Sentence], mentions: Sequence[Mention], right: Sequence[bool]
-) -> float:
-    """The threshold with the best dev score, smoothed over its neighbours since the curve is jagged."""
-    scores, truth = np.array([mention.score for mention in mentions], float), np.array(right, bool)
-    merged = np.array([len(mention.segments) > 1 for mention in mentions], bool)
-    gold = [len(mention.segments) > 1 for sentence in sentences for mention in sentence.mentions]
-
-    def counts(kept: np.ndarray, wanted: int) -> Counts:
-        found = int((kept & truth).sum())
-        return Counts(found, int(kept.sum()) - found, wanted - found)
-
-    merits = [
-        DevCounts(counts(scores >= t, len(gold)), counts((scores >= t) & merged, sum(gold))).merit
-        for t in _THRESHOLDS
-    ]
-    smooth = np.convolve(merits, _SMOOTHING, "valid").round(9).tolist()
-    return max(zip(smooth, _THRESHOLDS[len(_SMOOTHING) // 2 :], strict=False))[1]
+def _thresholds_of(network: Network) -> dict[str, float]:
+    """Those of the settings for entities' thresholds that have a value."""
+    names = {"threshold", "discontinuous_threshold"}
+    return network.settings.decoding.model_dump(include=names, exclude_none=True)

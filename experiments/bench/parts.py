@@ -68,7 +68,7 @@ def stages(network: Network, documents: Sequence[Document], scratch: Path) -> di
     cut = Layout.bare_sentences if next(network.encoders()).reads_only_words else Layout.sentences
     sentences = step("text", lambda: [sentence for layout in layouts for sentence in cut(layout)])
     proposed = step("network", lambda: network.propose(sentences))
-    found = step("entities", lambda: annotated(layouts, network.choose(proposed)))
+    found = step("entities", lambda: annotated(layouts, network.choose(sentences, proposed)))
     step("writing", lambda: write(found, scratch / "found.jsonl"))
     return {name: round(spent, 4) for name, spent in seconds.items()}
 

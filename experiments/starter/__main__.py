@@ -32,6 +32,8 @@ _SETTINGS = {
     "dropout": 0.4,
     "state_dropout": 0.3,
     "l2": 3e-5,
+    "threshold": 0.375,  # the best on dev
+    "precedents": False,  # a hospital's notes need not share the habits of these
     "rescue": 0.6,
     "screen": 0.05,  # lower values of these two are slower, and find no more on dev
     "segment_threshold": 0.05,

@@ -73,9 +73,8 @@ def test_padding_and_batch_order_change_no_prediction(network):
     sentences = [*SENTENCES, *random_sentences(10, seed=1), Sentence(())]
     alone = [network.predict([sentence])[0] for sentence in sentences]
     order = random.Random(0).sample(range(len(sentences) - 1), len(sentences) - 1)
-    together = network.choose(
-        network.decode(network.collate([sentences[index] for index in order], gold=False))
-    )
+    shuffled = [sentences[index] for index in order]
+    together = network.choose(shuffled, network.decode(network.collate(shuffled, gold=False)))
     assert [sorted(mentions) for mentions in together] == [alone[index] for index in order]
     assert network.predict(sentences) == alone
     assert scores(network.predict(sentences)) == pytest.approx(scores(alone), abs=2e-4)

@@ -27,7 +27,8 @@ def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logg
 def test_a_tiny_dev_set_does_not_spoil_the_scores(model, recognizer, notes, logged):
     tuned = train(notes[:5], notes[5:6], init=model, settings=STILL)._network
     parent = recognizer._network
-    assert (tuned.calibration, tuned.settings.decoding) == (parent.calibration, parent.settings.decoding)
+    assert tuned.calibration.weights == parent.calibration.weights
+    assert tuned.settings.decoding == parent.settings.decoding
     assert "so few entities" in logged.text
 
 

@@ -33,15 +33,10 @@ def rules(settings: RuleSettings, max_segments: int, max_candidates: int) -> Rul
     return chosen
 
 
-def decided_by_score(settings: AnySettings) -> bool:
-    """Whether the model's rules propose unlikely mentions too, so that it needs a threshold."""
-    return isinstance(settings.model, TwoStageSettings) and settings.model.rules.segment_threshold > 0
-
-
 def evidence_of(settings: AnySettings) -> tuple[bool, bool]:
     """The rules that change a model's evidence. A parent's calibration is of use only if they are equal."""
     shared = isinstance(settings.model, TwoStageSettings) and settings.model.rules.shared_parts
-    return shared and not settings.contiguous_only, decided_by_score(settings)
+    return shared and not settings.contiguous_only, settings.decided_by_score
 
 
 def merger(settings: MergerSettings, word_width: int, span_width: int, labels: Sequence[str]) -> nn.Module:
