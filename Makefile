@@ -10,10 +10,9 @@ TAC ?= $(DATA)/tac2017adr
 CHIA ?= $(DATA)/chia
 DOWNLOADS ?= data
 
-PRESET ?= paper
 DEVICE ?= auto
 RUNS ?= runs
-VECTORS ?= $(wildcard $(addprefix embeddings/*.,bin vec txt bin.gz vec.gz txt.gz))
+VECTORS ?= $(if $(INIT),,$(wildcard $(addprefix embeddings/*.,bin vec txt bin.gz vec.gz txt.gz)))
 
 # A quoted path, with ~ expanded whether or not the shell did so.
 path = "$(if $(filter ~/%,$(firstword $(1))),$(HOME)$(patsubst ~/%,/%,$(1)),$(1))"
@@ -61,7 +60,7 @@ lint: install
 	$(VENV)/bin/lint-imports
 
 $(TRAIN): train-%: install
-	@$(VENV)/bin/python -m experiments.run $* $(where-$*) --preset $(PRESET) $(OPTIONS)
+	@$(VENV)/bin/python -m experiments.run $* $(where-$*) $(addprefix --preset ,$(PRESET)) $(OPTIONS)
 
 baselines: install
 	$(if $(CORPUS),,$(error Name a corpus: CORPUS=cadec, tac, chia, share, or a folder made by disco-ner split))

@@ -35,7 +35,7 @@ def main(
     types: Annotated[
         str | None, Option(help="Label by concept: parity, or a file of concept, tab, type.")
     ] = None,
-    preset: str = "paper",
+    preset: Annotated[str | None, Option(help="paper, unless you name another.")] = None,
     all_baselines: Annotated[bool, Option("--baselines", help="Every row of the paper's table.")] = False,
     from_scratch: Annotated[bool, Option("--from-scratch", help="Not from the starter's weights.")] = False,
     init: Annotated[Path | None, Option(help="Go on from this model, with its preset.")] = None,
@@ -47,9 +47,10 @@ def main(
     results: Annotated[Path, Option(help="Where scores are recorded.")] = RESULTS,
     keep: Annotated[bool, Option("--record", help="Record the scores. --baselines always does.")] = False,
 ) -> None:
-    if init and all_baselines:
-        raise DiscoError("The baselines all start from nothing. Leave out --init.")
-    changes, preset = overrides_from(None, set_), load_description(init)[1]["preset"] if init else preset
+    if init and (preset or all_baselines):
+        raise DiscoError("--init takes its settings from that model. Leave out --preset and --baselines.")
+    preset = str(load_description(init)[1]["preset"]) if init else preset or "paper"
+    changes = overrides_from(None, set_)
     resolve(preset, System(preset).changed(changes).settings if all_baselines else changes)
     splits = corpora.load(corpus, data, cadec_split, edition or ("paper" if paper_setting else None))
     choice = LabelChoice.parse(labels)

@@ -24,7 +24,7 @@ Wording = tuple[str, ...]
 class Precedents:
     """`counts` has how often each wording of a training entity was marked with a label, and how often not.
 
-    Its keys are digests, so that a model's folder does not spell the entities out. `weights` are those of a
+    Its keys are digests, which hide the words from a glance but not from a search. `weights` are those of a
     mention's logit, a constant, and the logarithms of its two counts.
     """
 
@@ -33,9 +33,11 @@ class Precedents:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> Self:
-        marked = Counter((m.label, _wording(m, s)) for s in sentences for m in s.mentions)
+        entities = [(m.label, _wording(m, s), len(m.segments)) for s in sentences for m in s.mentions]
+        marked = Counter((label, wording) for label, wording, _ in entities)
+        whole = Counter((label, wording) for label, wording, segments in entities if segments == 1)
         written = _occurrences({wording for _, wording in marked}, sentences)
-        return cls({_key(*entity): (n, max(0, written[entity[1]] - n)) for entity, n in marked.items()})
+        return cls({_key(*one): (count, written[one[1]] - whole[one]) for one, count in marked.items()})
 
     def fitted(
         self,

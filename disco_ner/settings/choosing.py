@@ -46,7 +46,7 @@ def for_decoding(settings: AnySettings, changes: Mapping[str, Any]) -> AnySettin
     free = DecodingSettings.model_fields
     if fixed := sorted(changes.keys() - free):
         raise DiscoError(f"After training only {', '.join(free)} can be set, not {', '.join(fixed)}.")
-    if "threshold" in changes:  # whoever names a threshold expects no lower score
+    if changes.keys() & {"threshold", "discontinuous_threshold"}:  # whoever names one expects no lower score
         settings = flat.changed(settings, discontinuous_threshold=None, rescue=None)
     changed = _changed(settings, changes)
     if settings.decoding.threshold is not None and changed.decoding.threshold is None:

@@ -34,7 +34,7 @@ def card(
     reach = "" if settings.contiguous_only else ", discontinuous mentions included"
     privacy = [settings.encoder.privacy]
     if precedents:
-        privacy.append(f"`{PRECEDENTS}` can confirm a guess at the words of a training entity.")
+        privacy.append(f"The training entities' wordings can be worked out from `{PRECEDENTS}`.")
     if attributes:
         privacy.append(f"`{JUDGE}` holds words of the training text, and the values of its attributes.")
     names = ", ".join(f"`{attribute.name}`" for attribute in attributes)

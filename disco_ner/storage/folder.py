@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -78,10 +77,12 @@ def save_model(
         (draft / WEIGHTS).write_bytes(weights)
         (draft / CARD).write_text(text, encoding="utf-8")
         (draft / CURVES).write_text(curves(history["epochs"], history["best_epoch"]), encoding="utf-8")
-        for name in filter(optional.get, optional):
-            (draft / name).write_bytes(optional[name])
-    for name in filterfalse(optional.get, optional):  # left by a model that this one replaces
-        (folder / name).unlink(missing_ok=True)
+        for name, content in optional.items():
+            if content:
+                (draft / name).write_bytes(content)
+    for name, content in optional.items():
+        if not content:  # that of a model that this one replaces tells of its notes
+            (folder / name).unlink(missing_ok=True)
 
 
 def precedents_bytes(precedents: Precedents) -> bytes:

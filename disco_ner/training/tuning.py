@@ -29,7 +29,8 @@ class Tuner:
     of not forgetting, so where the model has a label of the parent's, dev must have many, unless it
     `may_forget`. The labels that are `unscored` are in dev only as the parent marked them.
 
-    Precedents come from the `taught` sentences, which must not be dev's. A parent's never pass on.
+    Precedents come from the `taught` sentences, which must not be dev's. A parent's stay with its
+    calibration, if that is kept for a label of its own.
     """
 
     def __init__(
@@ -50,17 +51,19 @@ class Tuner:
         count = sum(e.label not in unscored for layout in dev for e in layout.document.entities)
         if count < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
+        wanted = network.settings.text.precedents and network.settings.decided_by_score
         if parent and evidence_of(parent.settings) == evidence_of(network.settings):
             free = may_forget or set(parent.labels).isdisjoint(network.labels)
             if unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES):
                 log.info("The threshold, and how scores are worked out, stay as in the model it starts from.")
-                self._inherited = parent.calibration and replace(parent.calibration, precedents=None)
+                self._inherited = parent.calibration
+                if self._inherited and (free or not wanted):
+                    self._inherited = replace(self._inherited, precedents=None)
                 if "threshold" not in self._thresholds:
                     self._thresholds = _thresholds_of(parent) | self._thresholds
             elif count < _ENOUGH_TO_CALIBRATE and parent.calibration:
                 self._calibrate = parent.calibration.rescaled
-        consults = network.settings.text.precedents and network.settings.decided_by_score
-        consults = consults and count >= _FEW_ENTITIES and not self._inherited
+        consults = wanted and count >= _FEW_ENTITIES and not self._inherited
         self._precedents = Precedents.of(taught) if consults and taught else None
 
     def tune(

@@ -41,9 +41,10 @@ def measured(
 
 
 def as_released(model: Path, scratch: Path, released: Path | None = None) -> Path:
-    """A copy that has no attributes, and none of the settings that the copy of the first release lacks."""
+    """A copy with no attributes or precedents, nor any setting that the first release lacks."""
     copy = Path(shutil.copytree(model, scratch / f"{model.name}-as-released", dirs_exist_ok=True))
-    stored = json.loads((copy / CONFIG).read_bytes()) | {"format_version": 1, "attributes_crc32": None}
+    stored = json.loads((copy / CONFIG).read_bytes()) | {"format_version": 1}
+    stored |= {"attributes_crc32": None, "precedents_crc32": None}
     if released:
         known = json.loads((released / "disco_ner/starter" / CONFIG).read_bytes())["settings"]
         stored["settings"] = {name: value for name, value in stored["settings"].items() if name in known}

@@ -32,12 +32,13 @@ def test_a_wording_is_counted_where_it_was_marked_and_where_it_was_not():
             sentence("hip pain and hip pain", ((0, 2),)),
             sentence("pain", ((0, 1),)),
             sentence("knee and foot ache", ((0, 1), (3, 4))),
+            sentence("no knee ache"),
         ]
     )
     assert counts(precedents, "his HIP pain", (1, 3)) == (2, 1)
     assert counts(precedents, "hip or knee pain", (0, 1), (3, 4)) == (2, 1)
     assert counts(precedents, "pain", (0, 1)) == (1, 3)
-    assert counts(precedents, "knee ache", (0, 2)) == (1, 0)
+    assert counts(precedents, "knee ache", (0, 2)) == (1, 1)
     assert counts(precedents, "hip pain", (0, 2), label="Other") == (0, 0)
     assert counts(precedents, "hip", (0, 1)) == (0, 0)
 
@@ -70,14 +71,14 @@ def test_a_model_does_not_run_without_its_own(model, damage, tmp_path):
         Recognizer.from_pretrained(file.parent)
 
 
-@pytest.mark.parametrize("how", ["turned off", "paper", "cross-validated", "from a parent"])
+@pytest.mark.parametrize("how", ["turned off", "paper", "cross-validated", "not from a parent"])
 def test_a_model_without_them_leaves_none_in_the_folder(how, model, notes, tmp_path):
     folder, brief = shutil.copytree(model, tmp_path / "model"), {"epochs": 1}
     choices = {
         "turned off": {"dev": notes[20:60], "settings": TINY | brief | {"precedents": False}},
         "paper": {"dev": notes[20:60], "preset": "paper", "settings": TINY | brief},
         "cross-validated": {"settings": brief},
-        "from a parent": {"dev": notes[20:60], "init": model, "settings": brief},
+        "not from a parent": {"dev": notes[20:60], "init": model, "settings": brief | {"precedents": False}},
     }
     train(notes[:20], device="cpu", **choices[how]).save_pretrained(folder)
     assert not (folder / STORED).exists()

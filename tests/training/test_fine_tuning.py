@@ -24,11 +24,11 @@ def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logg
     assert ("has no Disorder" in logged.text) == (label != "Disorder")
 
 
-def test_a_tiny_dev_set_does_not_spoil_the_scores(model, recognizer, notes, logged):
+def test_a_tiny_dev_set_does_not_spoil_the_scores(model, notes, logged):
     tuned = train(notes[:5], notes[5:6], init=model, settings=STILL)._network
-    parent = recognizer._network
-    assert tuned.calibration.weights == parent.calibration.weights
-    assert tuned.settings.decoding == parent.settings.decoding
+    parent = Recognizer.from_pretrained(model)._network
+    assert parent.calibration.precedents
+    assert (tuned.calibration, tuned.settings.decoding) == (parent.calibration, parent.settings.decoding)
     assert "so few entities" in logged.text
 
 

@@ -57,6 +57,11 @@ def test_a_named_threshold_holds_for_every_entity(changes, kept):
     assert [m.segments for m in chosen([Mention(s, "D", 0.3) for s in (WHOLE, PARTED)], settings)] == kept
 
 
+def test_naming_either_turns_rescue_off():
+    rescuing = resolve("fast", TWO | {"rescue": 0.6})
+    assert [for_decoding(rescuing, {name: 0.9}).decoding.rescue for name in TWO] == [None, None]
+
+
 def test_fine_tuning_chooses_both_afresh():
     assert for_fine_tuning(resolve("fast", TWO), {}).decoding == resolve("fast").decoding
 
