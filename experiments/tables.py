@@ -31,8 +31,14 @@ _CORPORA = {
     "chia-condition": "Chia, Condition",
     "chia": "Chia, 15 labels",
 }
-_MAIN_PRESETS = ("paper", "fast", "accurate")
 _FROM_SCRATCH = System("fast", from_scratch=True)
+_SYSTEMS = {
+    "paper": "`paper`",
+    _FROM_SCRATCH.name: "`fast`, from scratch",
+    "fast": "`fast`",
+    "accurate": "`accurate`",
+    System("accurate", init=Path("notes")).name: "`accurate`, notes first",
+}
 _ABLATIONS: dict[str, dict[str, object]] = {
     "the gap's words and length": {"gap_features": "false"},
     "training on predicted segments": {"predicted_segments": "false"},
@@ -51,20 +57,19 @@ Rows = Iterable[Sequence[object]]
 def _headline() -> Rows:
     yield "Corpus", "Preset", "All", "Discontinuous"
     for task, title in _CORPORA.items():
-        for preset in _MAIN_PRESETS:
-            if runs := recorded(task, preset):
-                yield title, f"`{preset}`", figure(runs, "strict"), figure(runs, "discontinuous")
+        for system, name in _SYSTEMS.items():
+            if system != _FROM_SCRATCH.name and (runs := recorded(task, system)):
+                yield title, name, figure(runs, "strict"), figure(runs, "discontinuous")
 
 
 def _scores() -> Rows:
     rows = ("strict", "relaxed", "discontinuous", "overlapping", "discontinuous_sentences")
     yield "Corpus", "Preset", "Seeds", "Strict", "Relaxed", "Disc.", "Overlapping", "Disc. sentences", "ECE"
     for task, title in _CORPORA.items():
-        for preset in ("paper", _FROM_SCRATCH.name, "fast", "accurate"):
-            if runs := recorded(task, preset):
+        for system, name in _SYSTEMS.items():
+            if runs := recorded(task, system):
                 errors = [run["calibration_error"] for run in runs.values() if "calibration_error" in run]
                 error = f"{mean(errors):.3f}" if errors else "–"
-                name = f"`{preset}`".replace("-from-scratch`", "`, from scratch")
                 yield title, name, len(runs), *(figure(runs, row) for row in rows), error
 
 
