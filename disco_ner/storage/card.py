@@ -34,7 +34,10 @@ def card(
     reach = "" if settings.contiguous_only else ", discontinuous mentions included"
     privacy = [settings.encoder.privacy]
     if precedents:
-        privacy.append(f"The training entities' wordings can be worked out from `{PRECEDENTS}`.")
+        privacy += [
+            f"The training entities' wordings can be worked out from `{PRECEDENTS}`, which the model needs.",
+            "To have none, train again with `--set precedents=false`.",
+        ]
     if attributes:
         privacy.append(f"`{JUDGE}` holds words of the training text, and the values of its attributes.")
     names = ", ".join(f"`{attribute.name}`" for attribute in attributes)
@@ -44,6 +47,7 @@ def card(
         )
     scored = f"on the {history['dev_documents']:,} dev documents that guided training"
     scored = "from cross-validation on those documents" if history.get("cross_validated") else scored
+    only = ["Only the sentences with a discontinuous entity were trained on and scored."]
     start = " from the starter's weights" * bool(history.get("from_starter"))
     return "\n".join(
         [
@@ -63,6 +67,7 @@ def card(
             f"on {history['documents']:,} documents",
             f"with {history['entities']:,} entities. The scores are {scored},",
             "so expect a little less on new text.",
+            *(only if settings.text.discontinuous_sentences_only else ()),
             "",
             "| Dev | Precision | Recall | F1 |",
             "|---|---|---|---|",

@@ -93,7 +93,7 @@ def load_model(
     name: str | Path | None, changes: Mapping[str, Any] | None = None
 ) -> tuple[Network, Mapping[str, Any]]:
     """The model, on the CPU, and the record of its training."""
-    with _opened(folder := located(name), f"{TABLES}, {WEIGHTS} and any {PRECEDENTS}") as stored:
+    with _opened(folder := located(name), f"{TABLES} and {WEIGHTS}") as stored:
         settings = for_decoding(flat.composed(stored["settings"]), changes or {})
         weights = checked(current(folder, WEIGHTS), stored.get("weights_crc32"))
         network = empty_network(
@@ -101,11 +101,18 @@ def load_model(
         )
         restore(network, load(weights))
         if stored.get("calibration"):
-            precedents = None
-            if (checksum := stored.get("precedents_crc32")) is not None:
-                precedents = Precedents(**json.loads(checked(current(folder, PRECEDENTS), checksum)))
+            precedents = _precedents(folder, stored.get("precedents_crc32"))
             network.calibration = Calibration(tuple(map(float, stored["calibration"])), precedents)
         return network, stored["training"]
+
+
+def _precedents(folder: Path, checksum: int | None) -> Precedents | None:
+    with reported_as(
+        f"{folder}: this model needs its {PRECEDENTS}, which is missing or damaged. Copy it again, or train "
+        "with --set precedents=false for a model that has none."
+    ):
+        file = current(folder, PRECEDENTS)
+        return None if checksum is None else Precedents(**json.loads(checked(file, checksum)))
 
 
 def load_description(name: str | Path) -> tuple[AnySettings, Mapping[str, Any]]:

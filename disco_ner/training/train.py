@@ -118,6 +118,8 @@ def train(
             judge = judge.only(inherited)
         run.report()
 
+    if network.calibration and network.calibration.precedents:
+        log.info("The model keeps its training entities' wordings as precedents (setting precedents).")
     if starter and not judge:
         log.info("The model gives no attributes, such as negation. predict --qualifier starter adds them.")
     if not kept.merging and not (kept.strict.tp and chosen.contiguous_only):

@@ -12,6 +12,7 @@ from disco_ner.models.calibration import Calibration
 from disco_ner.models.precedents import Precedents
 from disco_ner.models.two_stage.composition import evidence_of
 from disco_ner.settings import flat
+from disco_ner.settings.whole import AnySettings
 from disco_ner.text.layout import Layout, annotated
 from disco_ner.training.progress import DevCounts
 from disco_ner.training.thresholds import thresholds
@@ -52,7 +53,7 @@ class Tuner:
         if count < _FEW_ENTITIES:
             log.warning("Dev scores say little with so few entities (%d). Add notes if you can.", count)
         wanted = network.settings.text.precedents and network.settings.decided_by_score
-        if parent and evidence_of(parent.settings) == evidence_of(network.settings):
+        if parent and _calibrated_alike(parent.settings, network.settings):
             free = may_forget or set(parent.labels).isdisjoint(network.labels)
             if unscored or count < (_FEW_ENTITIES if free else _MANY_ENTITIES):
                 log.info("The threshold, and how scores are worked out, stay as in the model it starts from.")
@@ -132,7 +133,7 @@ class Tuner:
         tried = {value: self.tune(None, segment_threshold=value) for value in _SEGMENT_THRESHOLDS}
         model, counts = tried[best := max(tried, key=lambda value: tried[value][1].merit)]
         log.info(
-            "Thresholds from dev: %s for segments, %s for entities, %s for discontinuous ones.",
+            "Thresholds: %s for segments, %s for entities, %s for discontinuous ones.",
             best,
             *model.settings.decoding.thresholds(0),
         )
@@ -149,6 +150,11 @@ class Tuner:
         if sum(map(len, exact)) < _ENOUGH_TO_TELL:
             return None
         return next((bound for bound in _SPAN_BOUNDS if proposed(bound) == exact), None)
+
+
+def _calibrated_alike(*both: AnySettings) -> bool:
+    """Scores that were fitted on the discontinuous sentences alone would be too high for any others."""
+    return len({(evidence_of(one), one.text.discontinuous_sentences_only) for one in both}) == 1
 
 
 def _thresholds_of(network: Network) -> dict[str, float]:

@@ -67,7 +67,7 @@ def test_a_model_does_not_run_without_its_own(model, damage, tmp_path):
     file.write_text(json.dumps(json.loads(file.read_text()) | {"counts": {}}))
     if damage == "lost":
         file.unlink()
-    with pytest.raises(DiscoError, match=STORED):
+    with pytest.raises(DiscoError, match=f"needs its {STORED}.*precedents=false"):
         Recognizer.from_pretrained(file.parent)
 
 

@@ -24,6 +24,15 @@ def test_what_was_learnt_survives_new_words_and_labels(label, model, notes, logg
     assert ("has no Disorder" in logged.text) == (label != "Disorder")
 
 
+def test_scores_that_were_fitted_on_discontinuous_sentences_alone_are_not_kept(model, notes, tmp_path):
+    only = "discontinuous_sentences_only"
+    first = train(notes[:10], notes[10:40], init=model, settings=STILL | {only: True})
+    first.save_pretrained(folder := tmp_path / "first")
+    assert "Only the sentences with a discontinuous" in (folder / "README.md").read_text(encoding="utf-8")
+    second = train(notes[:10], notes[10:40], init=folder, settings=STILL | {only: False})
+    assert second._network.calibration.weights != first._network.calibration.weights
+
+
 def test_a_tiny_dev_set_does_not_spoil_the_scores(model, notes, logged):
     tuned = train(notes[:5], notes[5:6], init=model, settings=STILL)._network
     parent = Recognizer.from_pretrained(model)._network
