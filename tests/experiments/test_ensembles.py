@@ -1,6 +1,9 @@
+import gzip
+import json
+
 from disco_ner import Ensemble, Recognizer, evaluate, write
 from experiments import ensembles, run
-from experiments.records import recorded
+from experiments.records import RESULTS, recorded
 from experiments.trial import counts_of
 
 
@@ -17,3 +20,8 @@ def test_recorded_runs_that_went_on_from_a_model_score_as_their_ensemble_does(mo
     live = counts_of(evaluate(notes[40:80], Ensemble(*members).pipe(notes[40:80])))
     assert live["strict"][0] > 100
     assert recorded("parts", "ensembles", results)[f"2 × `{name}`"]["test"] == live
+
+
+def test_the_committed_predictions_have_what_an_ensemble_needs():
+    runs = [json.loads(gzip.decompress(file.read_bytes())) for file in RESULTS.glob("*/predictions/*.gz")]
+    assert {tuple(one) for one in runs} == {("labels", "thresholds", "dev", "test")}
